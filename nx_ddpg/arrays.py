@@ -1,0 +1,52 @@
+"""The array types that every layer shares."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple, Self, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+Floats: TypeAlias = NDArray[np.floating[Any]]
+Ints: TypeAlias = NDArray[np.integer[Any]]
+Mask: TypeAlias = NDArray[np.bool_]
+#: One row per node: a float64 ``ndarray``, or a ``csr_array`` in canonical form.
+Matrix: TypeAlias = Any
+
+#: Entries in a temporary block: enough to hide Python's overhead, few enough to stay in cache.
+BLOCK_ENTRIES = 1 << 20
+
+
+class Pairs(NamedTuple):
+    """Pairs of node positions. Unordered pairs are kept with ``i < j``, sorted and distinct."""
+
+    i: Ints
+    j: Ints
+
+    @classmethod
+    def unordered(cls, i: Ints, j: Ints, n: int) -> Self:
+        """Return the distinct unordered pairs among ``(i, j)``, without those of a node to itself."""
+        keys = np.sort(cls(i, j).keys(n)[i != j])
+        return cls(*np.divmod(keys[np.diff(keys, prepend=-1) != 0], max(n, 1)))
+
+    @property
+    def size(self) -> int:
+        return len(self.i)
+
+    def keys(self, n: int) -> Ints:
+        """Return one integer per pair, the same in both directions and in the pairs' sort order."""
+        return np.minimum(self.i, self.j).astype(np.int64) * n + np.maximum(self.i, self.j)
+
+    def take(self, chosen: Ints | Mask) -> Self:
+        return type(self)(self.i[chosen], self.j[chosen])
+
+    def matrix(self, values: NDArray[Any], n: int) -> sparse.csr_array:
+        """Return the symmetric matrix with these values on the pairs. Zeros stay stored."""
+        ends = np.concatenate([self.j, self.i]), np.concatenate([self.i, self.j])
+        return sparse.csr_array((np.concatenate([values, values]), ends), shape=(n, n))
+
+
+def row_blocks(rows: int, width: int, least: int = 1) -> Iterator[slice]:
+    """Split ``rows`` rows of ``width`` entries into blocks of at least ``least`` rows."""
+    step = max(least, BLOCK_ENTRIES // max(width, 1))
+    return (slice(start, min(start + step, rows)) for start in range(0, rows, step))

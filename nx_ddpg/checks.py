@@ -1,0 +1,35 @@
+"""Checks of arguments, made once where a public call begins."""
+
+import math
+from collections.abc import Collection, Iterable
+from numbers import Integral, Real
+from typing import Any
+
+#: Offenders that an error message spells out before it only counts them.
+NAMED_OFFENDERS = 5
+
+
+def some(offenders: Iterable[Any]) -> str:
+    """Name the first few offenders for an error message: ``'a', 'b' and 3 more``."""
+    items = list(offenders)
+    named = ", ".join(repr(item) for item in items[:NAMED_OFFENDERS])
+    more = len(items) - NAMED_OFFENDERS
+    return f"{named} and {more} more" if more > 0 else named
+
+
+def positive_number(name: str, value: Any) -> float:
+    if isinstance(value, bool) or not isinstance(value, Real) or not 0 < float(value) < math.inf:
+        raise ValueError(f"{name} must be a positive, finite number, not {value!r}")
+    return float(value)
+
+
+def positive_integer(name: str, value: Any) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or value < 1:
+        raise ValueError(f"{name} must be a positive integer, not {value!r}")
+    return int(value)
+
+
+def one_of(name: str, value: Any, choices: Collection[str]) -> str:
+    if not isinstance(value, str) or value not in choices:
+        raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}")
+    return value

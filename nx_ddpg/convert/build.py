@@ -1,0 +1,37 @@
+"""Weighted pairs of node positions, as a NetworkX graph."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import networkx as nx
+
+from nx_ddpg.arrays import Floats, Pairs
+from nx_ddpg.convert.points import Points
+
+
+def build_graph(
+    points: Points,
+    pairs: Pairs,
+    weights: Floats,
+    report: Mapping[str, Any],
+    *,
+    directed: bool = False,
+    weight: str = "weight",
+) -> nx.Graph:
+    """Return a graph on all the points, with an edge for each pair and the report in ``graph``."""
+    G = empty_graph(points, report, directed=directed)
+    node = points.nodes.__getitem__
+    tails, heads = map(node, pairs.i.tolist()), map(node, pairs.j.tolist())
+    G.add_weighted_edges_from(zip(tails, heads, weights.tolist(), strict=True), weight)
+    return G
+
+
+def empty_graph(points: Points, report: Mapping[str, Any], *, directed: bool = False) -> nx.Graph:
+    """Return the points as nodes, in order, with the attributes of the graph that they came from."""
+    G = nx.DiGraph() if directed else nx.Graph()
+    G.add_nodes_from(points.nodes)
+    if points.source is not None:
+        G.graph.update(points.source.graph)
+        nx.set_node_attributes(G, points.source.nodes)
+    G.graph.update(report)
+    return G

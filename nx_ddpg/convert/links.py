@@ -1,0 +1,41 @@
+"""The links of a NetworkX graph, as unordered pairs of node positions."""
+
+from itertools import chain
+from typing import NamedTuple
+
+import networkx as nx
+import numpy as np
+
+from nx_ddpg.arrays import Pairs
+
+
+class Links(NamedTuple):
+    """A graph's distinct unordered pairs, by position in ``list(G)``, and what was left out."""
+
+    pairs: Pairs
+    self_loops: int
+    #: Links that repeat another, in either direction.
+    merged: int
+
+    def report(self) -> dict[str, int]:
+        return {
+            "links_given": self.pairs.size,
+            "links_merged": self.merged,
+            "self_loops_dropped": self.self_loops,
+        }
+
+
+def arcs_of(G: nx.Graph) -> Pairs:
+    """Return every entry of G's adjacency, in its order: both ways round for an undirected edge."""
+    position = {node: row for row, node in enumerate(G)}
+    adjacent = dict(G.adjacency())
+    counts = np.fromiter(map(len, adjacent.values()), np.intp, len(adjacent))
+    tails = np.fromiter(map(position.__getitem__, adjacent), np.intp, len(adjacent))
+    heads = np.fromiter(map(position.__getitem__, chain.from_iterable(adjacent.values())), np.intp)
+    return Pairs(np.repeat(tails, counts), heads)
+
+
+def links_of(G: nx.Graph) -> Links:
+    pairs = Pairs.unordered(*arcs_of(G), len(G))
+    self_loops = nx.number_of_selfloops(G)
+    return Links(pairs, self_loops, G.number_of_edges() - self_loops - pairs.size)

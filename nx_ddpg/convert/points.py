@@ -1,0 +1,162 @@
+"""Every form in which users give features, as a node list and a matrix."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from nx_ddpg.arrays import Matrix
+from nx_ddpg.checks import some
+
+
+class Points(NamedTuple):
+    """Nodes and their features. Row ``r`` of ``matrix`` belongs to ``nodes[r]``.
+
+    ``matrix`` may share memory with the user's data, so it is never written to.
+    """
+
+    nodes: list[Hashable]
+    matrix: Matrix
+    #: The graph that the nodes came from, whose attributes the output keeps.
+    source: nx.Graph | None = None
+
+
+def as_points(
+    data: Any, features: Any = None, nodelist: Iterable[Hashable] | None = None
+) -> Points:
+    """Read an array, a sparse matrix, a DataFrame, or a graph with ``features``.
+
+    A graph's nodes always come back in the graph's own order. ``nodelist`` names the rows of a
+    bare matrix, whether that is ``data`` or ``features``.
+    """
+    if isinstance(data, nx.Graph):
+        nodes = list(data)
+        return Points(nodes, as_matrix(_features_of(data, features, nodelist), nodes), data)
+    if features is not None:
+        raise ValueError("features= goes with a graph; this data is itself the feature matrix")
+    if isinstance(data, pd.DataFrame | pd.Series):
+        nodes = _distinct(data.index, "the index")
+    elif nodelist is not None:
+        nodes = _distinct(nodelist, "nodelist")
+    else:
+        matrix = as_matrix(data)
+        return Points(list(range(matrix.shape[0])), matrix)
+    return Points(nodes, as_matrix(data, nodes))
+
+
+def as_matrix(values: Any, nodes: Sequence[Hashable] | None = None) -> Matrix:
+    """Return finite float64 features, one row per node. A flat sequence is one column."""
+    matrix = _as_sparse(values) if sparse.issparse(values) else _as_dense(values, nodes)
+    if matrix.ndim != 2:
+        raise ValueError(f"features must have one row per node, not the shape {matrix.shape}")
+    if nodes is not None and matrix.shape[0] != len(nodes):
+        raise ValueError(f"features have {matrix.shape[0]} rows for {len(nodes)} nodes")
+    if matrix.shape[0] and not matrix.shape[1]:
+        raise ValueError("features have no columns")
+    if not np.isfinite(matrix.data if sparse.issparse(matrix) else matrix).all():
+        entries = sparse.coo_array(matrix)
+        bad = ~np.isfinite(entries.data)
+        column = int(entries.col[bad][0])
+        name = values.columns[column] if isinstance(values, pd.DataFrame) else column
+        raise ValueError(
+            f"features are NaN or infinite at {_rows(np.unique(entries.row[bad]), nodes)}, "
+            f"first in column {name!r}; fill those values or drop those rows"
+        )
+    return matrix
+
+
+def _as_sparse(values: Any) -> sparse.csr_array:
+    if values.dtype.kind == "c":
+        raise ValueError("features must be real numbers, not complex")
+    matrix = sparse.csr_array(values, dtype=np.float64)
+    if not matrix.has_canonical_format:
+        matrix = matrix.copy()
+        matrix.sum_duplicates()
+    return matrix
+
+
+def _as_dense(values: Any, nodes: Sequence[Hashable] | None) -> Matrix:
+    if isinstance(values, pd.DataFrame):
+        typed = values.infer_objects()
+        if text := [name for name, kind in typed.dtypes.items() if kind.kind not in "biuf"]:
+            if len(typed):
+                raise ValueError(f"feature columns {some(text)} are not numeric; drop or encode them")
+        return np.ascontiguousarray(typed.to_numpy(dtype=np.float64, na_value=np.nan))
+    if isinstance(values, pd.Series):
+        values = values.tolist()
+    if isinstance(values, list | tuple) and values:
+        _check_lengths(values, nodes)
+        if any(map(sparse.issparse, values)):
+            rows = [sparse.csr_array(row.reshape(1, -1)) for row in values]
+            return _as_sparse(sparse.vstack(rows))
+    array = np.ma.filled(values.astype(float), np.nan) if np.ma.isMA(values) else np.asarray(values)
+    if array.ndim == 0:
+        raise TypeError(f"expected an array, a DataFrame or a graph, not {type(values).__name__}")
+    if array.dtype.kind == "O":
+        return _as_dense(pd.DataFrame(array), nodes)
+    if array.dtype.kind not in "biuf":
+        raise ValueError(f"features must be real numbers, not {array.dtype.type.__name__} values")
+    return np.ascontiguousarray(array[:, None] if array.ndim == 1 else array, dtype=np.float64)
+
+
+def _check_lengths(vectors: Sequence[Any], nodes: Sequence[Hashable] | None) -> None:
+    if text := [row for row, vector in enumerate(vectors) if isinstance(vector, str | bytes)]:
+        raise ValueError(f"features are text at {_rows(text, nodes)}; turn it into numbers first")
+    lengths = [np.shape(vector)[-1:] for vector in vectors]
+    usual = Counter(lengths).most_common(1)[0][0]
+    if ragged := [row for row, length in enumerate(lengths) if length != usual]:
+        raise ValueError(
+            f"feature vectors differ in length: most have {usual[0] if usual else 1} values, "
+            f"but not {_rows(ragged, nodes)}"
+        )
+
+
+def _features_of(G: nx.Graph, features: Any, nodelist: Iterable[Hashable] | None) -> Any:
+    """Return the features of G's nodes in G's order, not yet checked to be numbers."""
+    if features is None:
+        raise ValueError("a graph needs features=: an attribute's name, a mapping or a matrix")
+    if isinstance(features, str):
+        return _attribute(G, features)
+    if isinstance(features, list | tuple) and features and isinstance(features[0], str):
+        return pd.DataFrame({name: _attribute(G, name) for name in features})
+    if isinstance(features, pd.DataFrame | pd.Series):
+        return features.iloc[_positions(G, _distinct(features.index, "the index of features"))]
+    if isinstance(features, Mapping):
+        vectors = list(features.values())
+        return [vectors[row] for row in _positions(G, features)]
+    if nodelist is None:
+        return features
+    names = _distinct(nodelist, "nodelist")
+    return as_matrix(features, names)[_positions(G, names)]
+
+
+def _attribute(G: nx.Graph, name: str) -> list[Any]:
+    values = dict(G.nodes(data=name))
+    if missing := [node for node, value in values.items() if value is None]:
+        raise ValueError(f"nodes {some(missing)} have no {name!r} attribute; set it or remove them")
+    return list(values.values())
+
+
+def _positions(G: nx.Graph, names: Iterable[Hashable]) -> list[int]:
+    row_of = {name: row for row, name in enumerate(names)}
+    if missing := [node for node in G if node not in row_of]:
+        raise ValueError(f"nodes {some(missing)} have no features; add their rows or remove them")
+    return [row_of[node] for node in G]
+
+
+def _distinct(names: Iterable[Hashable], where: str) -> list[Hashable]:
+    nodes = list(names)
+    if len(set(nodes)) < len(nodes):
+        repeated = (node for node, count in Counter(nodes).items() if count > 1)
+        raise ValueError(f"{where} names {some(repeated)} more than once; each node needs one row")
+    return nodes
+
+
+def _rows(rows: Iterable[Any], nodes: Sequence[Hashable] | None) -> str:
+    if nodes is None:
+        return f"rows {some(map(int, rows))}"
+    return f"nodes {some(nodes[row] for row in rows)}"

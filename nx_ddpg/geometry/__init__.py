@@ -1,0 +1,1 @@
+"""Dissimilarities between rows of a feature matrix, and searches among them. Arrays only."""

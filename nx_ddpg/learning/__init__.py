@@ -1,0 +1,1 @@
+"""What a graph is used for: label propagation, projection and embedding."""
