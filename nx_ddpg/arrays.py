@@ -15,6 +15,8 @@ Matrix: TypeAlias = Any
 
 #: Entries in a temporary block: enough to hide Python's overhead, few enough to stay in cache.
 BLOCK_ENTRIES = 1 << 20
+#: Inputs of up to this many nodes stay in NumPy, so that they never wait for a compiler.
+NEVER_COMPILED = 800
 
 
 class Pairs(NamedTuple):

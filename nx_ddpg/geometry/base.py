@@ -1,0 +1,44 @@
+"""What every metric offers."""
+
+from abc import ABC, abstractmethod
+from typing import NamedTuple
+
+import numpy as np
+
+from nx_ddpg.arrays import Floats, Ints, Pairs
+
+
+class Coordinates(NamedTuple):
+    """Dense points whose p-norm distances rank pairs as a metric does. Searches exploit them."""
+
+    points: Floats
+    p: float = 2
+    #: Added to the squared distance for each end of a pair. Only with ``p = 2``.
+    offsets: Floats | None = None
+
+
+class Metric(ABC):
+    """Dissimilarities φ ≥ 0 among ``n`` points. Infinity marks a pair that cannot be joined."""
+
+    n: int
+    #: Rough seconds for one entry of a block, to plan work with.
+    entry_seconds: float = 5e-9
+    #: No dissimilarity exceeds this.
+    ceiling: float = np.inf
+    coordinates: Coordinates | None = None
+
+    @abstractmethod
+    def paired(self, i: Ints, j: Ints) -> Floats:
+        """Return φ(i[e], j[e]) for each e, to full relative precision."""
+
+    @abstractmethod
+    def block(self, rows: Ints, columns: Ints) -> Floats:
+        """Return a new array of φ from rows to columns. Tiny entries may be mere round-off."""
+
+    def first_twins(self) -> Ints:
+        """Return for each point the first one known to be identical to it, or itself."""
+        return np.arange(self.n)
+
+    def shortlist(self, k: int) -> Pairs | None:
+        """Return arcs, sorted, that hold each point's k nearest, if known without a search."""
+        return None

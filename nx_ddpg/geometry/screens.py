@@ -1,0 +1,160 @@
+"""Screens: quick ways to a short list of points that surely holds each query's k nearest."""
+
+import math
+from abc import ABC, abstractmethod
+from typing import Protocol
+
+import numpy as np
+
+from nx_ddpg.arrays import Floats, Ints, Pairs
+from nx_ddpg.geometry.base import Coordinates, Metric
+from nx_ddpg.geometry.vectors import centred, squared_norms
+
+#: A screen passes all that is within this factor of the k-th value, so that no tie is lost.
+TIE_MARGIN = 1 + 1e-6
+#: A k-d tree beats a scan where there are over ``TREE_POINTS × 2^d`` points in d dimensions.
+TREE_POINTS = 150
+#: For other norms than the Euclidean, scans are slow and the tree wins sooner, whatever n is.
+TREE_DIMENSIONS = 16
+
+
+class Screen(Protocol):
+    #: Rough seconds for one query, and how many queries suit one call.
+    query_seconds: float
+    queries_at_once: int
+
+    def shortlist(self, queries: Ints) -> Pairs:
+        """Return (position in ``queries``, position among the searched points), in any order."""
+
+
+def choose_screen(metric: Metric, among: Ints, k: int) -> Screen:
+    coordinates = metric.coordinates
+    if coordinates is None:
+        return BlockScan(metric, among, k)
+    dimensions = coordinates.points.shape[1]
+    if coordinates.p != 2:
+        low = dimensions <= TREE_DIMENSIONS
+        return Tree(coordinates, among, k) if low else BlockScan(metric, among, k)
+    if coordinates.offsets is None and dimensions < math.log2(len(among) / TREE_POINTS):
+        return Tree(coordinates, among, k)
+    return SinglePrecisionScan(coordinates, among, k)
+
+
+class Tree:
+    """A k-d tree, for few dimensions."""
+
+    queries_at_once = 4096
+
+    def __init__(self, coordinates: Coordinates, among: Ints, k: int) -> None:
+        from scipy.spatial import KDTree
+
+        self.points, self.p, self.k = coordinates.points, coordinates.p, k
+        self.tree = KDTree(self.points[among], balanced_tree=False)
+        self.slack = 64 * np.spacing(np.abs(self.points).max())
+        self.query_seconds = 3e-7 * k * self.points.shape[1]
+
+    def shortlist(self, queries: Ints) -> Pairs:
+        rows, columns = [], []
+        unsettled, count = np.arange(len(queries)), self.k + 1
+        while len(unsettled):  # Ask for more neighbours until the last is past every tie.
+            distances, found = self.tree.query(self.points[queries[unsettled]], count, p=self.p)
+            passed = distances <= TIE_MARGIN * distances[:, self.k - 1, None] + self.slack
+            tied = passed[:, -1].copy()
+            passed[tied] = False
+            rows.append(unsettled[passed.nonzero()[0]])
+            columns.append(found[passed])
+            unsettled, count = unsettled[tied], 2 * count
+        return Pairs(np.concatenate(rows), np.concatenate(columns))
+
+
+class Scan(ABC):
+    """Compares each query with every point, and reads the values only once.
+
+    A row of values is folded into groups. The k-th least of the groups' minima bounds the k-th
+    least value from above, and only the few groups within that bound are opened.
+    """
+
+    def __init__(self, size: int, k: int, width: int, entry_seconds: float) -> None:
+        self.size, self.k = size, k
+        self.members = max(1, math.isqrt(size // k) // 2)
+        self.groups = -(-size // self.members)
+        self.query_seconds = size * entry_seconds
+        # Each call reads all points' features, which a few dozen queries must share.
+        self.queries_at_once = max(
+            min(max(width, 24), 256, (1 << 25) // size), (1 << 20) // size, 1
+        )
+
+    @abstractmethod
+    def values(self, queries: Ints) -> Floats:
+        """Return a row for each query, padded with infinities to ``members × groups`` entries."""
+
+    @abstractmethod
+    def widen(self, queries: Ints, bounds: Floats) -> Floats:
+        """Raise the bounds by as much as `values` may err."""
+
+    def shortlist(self, queries: Ints) -> Pairs:
+        values = self.values(queries).reshape(len(queries), self.members, self.groups)
+        minima = values.min(axis=1)
+        bounds = self.widen(queries, np.partition(minima, self.k - 1)[:, self.k - 1])
+        bounds = np.minimum(bounds, np.finfo(values.dtype).max).astype(values.dtype)[:, None]
+        rows, groups = np.divmod(np.flatnonzero(minima <= bounds), self.groups)
+        opened, members = np.divmod(
+            np.flatnonzero(values[rows, :, groups] <= bounds[rows]), self.members
+        )
+        return Pairs(rows[opened], members * self.groups + groups[opened])
+
+
+class BlockScan(Scan):
+    """Scans the metric's own blocks."""
+
+    #: A block's round-off, as a share of a typical entry.
+    ROUND_OFF = 1e-12
+
+    def __init__(self, metric: Metric, among: Ints, k: int) -> None:
+        super().__init__(len(among), k, 256, metric.entry_seconds)
+        self.metric, self.among = metric, among
+        first = metric.block(among[:1], among)
+        self.slack = self.ROUND_OFF * first.max(where=np.isfinite(first), initial=0)
+
+    def values(self, queries: Ints) -> Floats:
+        values = np.full((len(queries), self.members * self.groups), np.inf)
+        values[:, : self.size] = self.metric.block(queries, self.among)
+        return values
+
+    def widen(self, queries: Ints, bounds: Floats) -> Floats:
+        return TIE_MARGIN * bounds + self.slack
+
+
+class SinglePrecisionScan(Scan):
+    """Scans squared distances from one float32 matrix product, ``[x, 1] · [−2y, ‖y‖²]``.
+
+    That product errs by at most ``ε (‖x‖² + ‖y‖²)``, which is below ``ε (3‖x‖² + 2‖x − y‖²)``.
+    """
+
+    #: Stands for infinity in the padding, since a true one would turn the product into NaN.
+    FAR = 1e30
+
+    def __init__(self, coordinates: Coordinates, among: Ints, k: int) -> None:
+        n, dimensions = coordinates.points.shape
+        super().__init__(len(among), k, dimensions, 3e-10 + 1e-11 * dimensions)
+        points = centred(coordinates.points)
+        norms = squared_norms(points)
+        if coordinates.offsets is not None:
+            norms += coordinates.offsets
+        unit = math.sqrt(norms.max()) or 1.0
+        self.norms = norms / unit**2
+        self.left = np.ones((n, dimensions + 1), np.float32)
+        np.divide(points, unit, out=self.left[:, :-1], casting="same_kind")
+        self.right = np.zeros((self.members * self.groups, dimensions + 1), np.float32)
+        np.multiply(self.left[among], -2, out=self.right[: self.size])
+        self.right[: self.size, -1] = self.norms[among]
+        self.right[self.size :, -1] = self.FAR
+        self.epsilon = (dimensions + 8) * float(np.finfo(np.float32).eps)
+
+    def values(self, queries: Ints) -> Floats:
+        return self.left[queries] @ self.right.T
+
+    def widen(self, queries: Ints, bounds: Floats) -> Floats:
+        norms = self.norms[queries]
+        error = self.epsilon * (3 * norms + 2 * np.abs(bounds + norms))
+        return bounds + 2 * error + np.finfo(np.float32).tiny / self.epsilon

@@ -1,0 +1,94 @@
+"""Independent work, spread by joblib: over threads unless the caller configured a backend."""
+
+import os
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
+from functools import cache
+from numbers import Integral
+from typing import Any, TypeVar
+
+import scipy.linalg  # noqa: F401  # Loads SciPy's BLAS, so that the thread controller finds it.
+from threadpoolctl import ThreadpoolController
+
+Result = TypeVar("Result")
+
+#: joblib takes about 10 ms to collect results, so work that is expected to be shorter stays here.
+WORTH_SPREADING = 0.04
+#: Seconds of work in a batch. Ctrl-C waits for the running batches.
+BATCH_SECONDS = 0.5
+
+_n_jobs: ContextVar[int] = ContextVar("n_jobs", default=-1)
+
+
+@contextmanager
+def workers(n_jobs: int | None) -> Iterator[None]:
+    """Let `spread` use ``n_jobs`` workers, counted as joblib does. None means all of them."""
+    if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
+        raise ValueError(f"n_jobs must be a non-zero integer or None, not {n_jobs!r}")
+    token = _n_jobs.set(n_jobs or _n_jobs.get())
+    try:
+        yield
+    finally:
+        _n_jobs.reset(token)
+
+
+def spread(
+    function: Callable[[Any, Any], Result], shared: Any, tasks: Sequence[Any], seconds: float
+) -> list[Result]:
+    """Return ``function(shared, task)`` for each task. ``seconds`` guesses their total time."""
+    if len(tasks) < 2 or seconds < WORTH_SPREADING:
+        return _run_batch(function, shared, tasks)
+
+    from joblib import Parallel, delayed, effective_n_jobs
+
+    n_jobs = _n_jobs.get()
+    batches = min(len(tasks), max(4 * effective_n_jobs(n_jobs), int(seconds / BATCH_SECONDS)))
+    cuts = [len(tasks) * batch // batches for batch in range(batches + 1)]
+    with one_blas_thread:
+        results = Parallel(n_jobs, prefer="threads")(
+            delayed(_run_batch)(function, shared, tasks[cuts[batch] : cuts[batch + 1]])
+            for batch in range(batches)
+        )
+    return [result for batch in results for result in batch]
+
+
+def _run_batch(
+    function: Callable[[Any, Any], Result], shared: Any, tasks: Sequence[Any]
+) -> list[Result]:
+    return [function(shared, task) for task in tasks]
+
+
+@cache
+def _controller() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
+class _OneBlasThread:
+    """Holds BLAS to one thread. The limit is the process's, so the last to leave lifts it."""
+
+    def __init__(self) -> None:
+        self._holders = 0
+        self._limit = ExitStack()
+        self._renew_lock()
+        if hasattr(os, "register_at_fork"):
+            os.register_at_fork(after_in_child=self._renew_lock)
+
+    def _renew_lock(self) -> None:
+        self._lock = threading.Lock()
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._holders:
+                self._limit.enter_context(_controller().limit(limits=1, user_api="blas"))
+            self._holders += 1
+
+    def __exit__(self, *error: object) -> None:
+        with self._lock:
+            self._holders -= 1
+            if not self._holders:
+                self._limit.close()
+
+
+one_blas_thread = _OneBlasThread()
