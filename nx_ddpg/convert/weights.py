@@ -1,0 +1,61 @@
+"""The edge weights of a NetworkX graph, as a symmetric sparse matrix."""
+
+import math
+from collections.abc import Iterator
+from itertools import chain
+from numbers import Real
+from typing import Any
+
+import networkx as nx
+import numpy as np
+from scipy import sparse
+
+from nx_ddpg.arrays import Floats
+from nx_ddpg.checks import some
+from nx_ddpg.convert.links import arcs_of
+
+_NUMBERS = (Real, np.bool_)
+
+
+def weight_matrix(G: nx.Graph, weight: str | None = "weight") -> sparse.csr_array:
+    """Return G's symmetric float64 weights in canonical form, rows in the order of ``list(G)``.
+
+    A directed graph gives ``W + Wᵀ``. Parallel edges add up, a missing weight is 1, an edge of
+    weight 0 is no edge, and self-loops lie on the diagonal, as in NetworkX.
+    """
+    if not isinstance(G, nx.Graph):
+        raise TypeError(f"expected a NetworkX graph, not {type(G).__name__}")
+    tails, heads = arcs_of(G)
+    if G.is_multigraph():
+        parallel = np.fromiter(map(len, _entries(G)), np.intp, len(tails))
+        tails, heads = np.repeat(tails, parallel), np.repeat(heads, parallel)
+    values = np.ones(len(tails)) if weight is None else _weights(G, weight)
+    index = sparse.get_index_dtype(maxval=max(len(G), 2 * len(values)))
+    W = sparse.csr_array((values, (tails.astype(index), heads.astype(index))), (len(G), len(G)))
+    W.eliminate_zeros()
+    return W + W.T if G.is_directed() else W
+
+
+def _entries(G: nx.Graph) -> Iterator[Any]:
+    """Return what the adjacency holds for each arc, in the order of `arcs_of`."""
+    return chain.from_iterable(neighbors.values() for _, neighbors in G.adjacency())
+
+
+def _weights(G: nx.Graph, weight: str) -> Floats:
+    edges = _entries(G)
+    if G.is_multigraph():
+        edges = chain.from_iterable(keyed.values() for keyed in edges)
+    given = [data.get(weight, 1.0) for data in edges]
+    if all(issubclass(kind, _NUMBERS) for kind in set(map(type, given))):
+        values = np.fromiter(given, np.float64, len(given))
+        if ((values >= 0) & (values < math.inf)).all():
+            return values
+    bad = [
+        edge
+        for edge in G.edges(data=weight, default=1.0)
+        if not (isinstance(edge[2], _NUMBERS) and 0 <= edge[2] < math.inf)
+    ]
+    raise ValueError(
+        f"{weight!r} must be a finite number, zero or more, on every edge, but it is {bad[0][2]!r} "
+        f"on the first of {some(edge[:2] for edge in bad)}; mend those, or pass weight=None"
+    )
