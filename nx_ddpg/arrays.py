@@ -16,7 +16,7 @@ Matrix: TypeAlias = Any
 #: Entries in a temporary block: enough to hide Python's overhead, few enough to stay in cache.
 BLOCK_ENTRIES = 1 << 20
 #: Inputs of up to this many nodes stay in NumPy, so that they never wait for a compiler.
-NEVER_COMPILED = 800
+NEVER_COMPILED = 600
 
 
 class Pairs(NamedTuple):
@@ -27,7 +27,7 @@ class Pairs(NamedTuple):
 
     @classmethod
     def unordered(cls, i: Ints, j: Ints, n: int) -> Self:
-        """Return the distinct unordered pairs among ``(i, j)``, without those of a node to itself."""
+        """Return the distinct unordered pairs among ``(i, j)``, leaving out loops."""
         keys = np.sort(cls(i, j).keys(n)[i != j])
         return cls(*np.divmod(keys[np.diff(keys, prepend=-1) != 0], max(n, 1)))
 

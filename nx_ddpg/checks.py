@@ -7,6 +7,8 @@ from typing import Any
 
 #: Offenders that an error message spells out before it only counts them.
 NAMED_OFFENDERS = 5
+#: Fewer bytes than this are not worth asking the system about.
+ALWAYS_FITS = 2**27
 
 
 def some(offenders: Iterable[Any]) -> str:
@@ -33,3 +35,18 @@ def one_of(name: str, value: Any, choices: Collection[str]) -> str:
     if not isinstance(value, str) or value not in choices:
         raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}")
     return value
+
+
+def fits_in_memory(size: float) -> bool:
+    """Tell whether ``size`` more bytes can be allocated without swapping."""
+    if size < ALWAYS_FITS:
+        return True
+
+    import psutil
+
+    return size < psutil.virtual_memory().available
+
+
+def require_memory(size: float, what: str, advice: str) -> None:
+    if not fits_in_memory(size):
+        raise MemoryError(f"{what} needs {size / 2**30:,.1f} GiB, more than is free; {advice}")

@@ -27,7 +27,7 @@ def build_graph(
 
 
 def empty_graph(points: Points, report: Mapping[str, Any], *, directed: bool = False) -> nx.Graph:
-    """Return the points as nodes, in order, with the attributes of the graph that they came from."""
+    """Return the points as nodes, in order, with the attributes of the graph they came from."""
     G = nx.DiGraph() if directed else nx.Graph()
     G.add_nodes_from(points.nodes)
     if points.source is not None:

@@ -82,11 +82,9 @@ def _as_sparse(values: Any) -> sparse.csr_array:
 def _as_dense(values: Any, nodes: Sequence[Hashable] | None) -> Matrix:
     if isinstance(values, pd.DataFrame):
         typed = values.infer_objects()
-        if text := [name for name, kind in typed.dtypes.items() if kind.kind not in "biuf"]:
-            if len(typed):
-                raise ValueError(
-                    f"feature columns {some(text)} are not numeric; drop or encode them"
-                )
+        text = [name for name, dtype in typed.dtypes.items() if dtype.kind not in "biuf"]
+        if text and len(typed):
+            raise ValueError(f"feature columns {some(text)} are not numeric; drop or encode them")
         return np.ascontiguousarray(typed.to_numpy(dtype=np.float64, na_value=np.nan))
     if isinstance(values, pd.Series):
         values = values.tolist()

@@ -145,14 +145,14 @@ class SinglePrecisionScan(Scan):
         self.norms = norms / unit**2
         self.left = np.ones((n, dimensions + 1), np.float32)
         np.divide(points, unit, out=self.left[:, :-1], casting="same_kind")
-        self.right = np.zeros((self.members * self.groups, dimensions + 1), np.float32)
-        np.multiply(self.left[among], -2, out=self.right[: self.size])
-        self.right[: self.size, -1] = self.norms[among]
-        self.right[self.size :, -1] = self.FAR
+        self.right = np.zeros((dimensions + 1, self.members * self.groups), np.float32)
+        self.right[:-1, : self.size] = -2 * self.left[among, :-1].T
+        self.right[-1, : self.size] = self.norms[among]
+        self.right[-1, self.size :] = self.FAR
         self.epsilon = (dimensions + 8) * float(np.finfo(np.float32).eps)
 
     def values(self, queries: Ints) -> Floats:
-        return self.left[queries] @ self.right.T
+        return self.left[queries] @ self.right
 
     def widen(self, queries: Ints, bounds: Floats) -> Floats:
         norms = self.norms[queries]

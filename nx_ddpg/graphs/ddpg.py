@@ -1,0 +1,193 @@
+"""The density-based distance preserving graph of a set of points."""
+
+from collections.abc import Hashable, Iterable
+from typing import Any
+
+import networkx as nx
+from scipy import sparse
+
+from nx_ddpg.convert.build import build_graph
+from nx_ddpg.convert.points import Points, as_points
+from nx_ddpg.geometry.metrics import MetricLike
+from nx_ddpg.graphs.solving import metric_of, solving
+from nx_ddpg.solver.learner import Learner
+from nx_ddpg.solver.options import Options
+
+
+def ddpg_graph(
+    data: Any,
+    features: Any = None,
+    *,
+    metric: MetricLike = "sqeuclidean",
+    metric_params: dict[str, Any] | None = None,
+    lam: float | str = "auto",
+    degree: float | None = None,
+    n_neighbors: int | str | None = "auto",
+    scale: float | None = None,
+    keep_connected: bool = False,
+    tol: float = 1e-3,
+    solver: str = "auto",
+    max_iter: int = 1000,
+    nodelist: Iterable[Hashable] | None = None,
+    weight: str = "weight",
+    seed: Any = 0,
+    n_jobs: int | None = None,
+) -> nx.Graph:
+    """Learn the density-based distance preserving graph (DDPG) of some points.
+
+    Parameters
+    ----------
+    data : array, sparse matrix, DataFrame or graph
+        One row per node. A DataFrame's index names the nodes. A graph gives its nodes and their
+        attributes, and its links are ignored.
+    features : str, list of str, mapping, DataFrame or matrix, optional
+        For a graph: a vector attribute, scalar attributes, vectors keyed by node, or rows that
+        follow `nodelist`.
+    metric : str or callable
+        "sqeuclidean", "euclidean", "minkowski", "gaussian", "kernel", "cosine", "chi2",
+        "geodesic", "precomputed", or a symmetric function of two vectors.
+    metric_params : dict, optional
+        ``p`` for minkowski, ``h`` for gaussian, ``n_neighbors`` for geodesic, ``kernel`` and its
+        parameters for kernel, or keywords for a callable.
+    lam : float or "auto"
+        The paper's λ*. A larger value gives more edges, more of them at full weight.
+    degree : float, optional
+        The mean degree to aim for, instead of `lam`.
+    n_neighbors : int, None or "auto"
+        The candidates: the symmetric k-NN graph, or all pairs for None. "auto" is all pairs up to
+        2,000 nodes and 20 neighbours beyond.
+    scale : float, optional
+        The dissimilarity from which no pair is joined. By default the largest of all.
+    keep_connected : bool
+        Hold a minimum spanning forest of the candidates at weight 0.3 or more.
+    tol : float
+        The residual to reach, over all candidates.
+    solver : {"auto", "exact", "sampled"}
+        "auto" samples only the components whose exact factorisation would be too large.
+    max_iter : int
+        The most evaluations of the gradient for one value of `lam`.
+    nodelist : iterable, optional
+        The nodes that the rows of a bare matrix belong to.
+    weight : str
+        The edge attribute to write.
+    seed : int, Generator, RandomState or None
+        For the sampled engine's probes. The default repeats the same graph.
+    n_jobs : int, optional
+        Workers for joblib. By default one for each core.
+
+    Returns
+    -------
+    nx.Graph
+        Every node in order, weights in (0, 1], and the solve's report in ``G.graph``.
+
+    Raises
+    ------
+    ValueError
+        If the features or an argument are unusable, or no graph has the `degree` asked for.
+    MemoryError
+        If the request cannot fit. The message names an option that would.
+    nx.NetworkXPointlessConcept
+        If there are no nodes.
+    nx.ExceededMaxIterations
+        If `tol` is not reached within `max_iter` evaluations.
+
+    References
+    ----------
+    L. Wang, H. Yin and J. Zhang, "Density-Based Distance Preserving Graph: Theoretical and
+    Practical Analyses", IEEE Trans. Neural Netw. Learn. Syst., 2021.
+    https://doi.org/10.1109/TNNLS.2021.3123089
+
+    Examples
+    --------
+    >>> G = ddpg_graph([[0.0], [1.0], [9.0], [10.0]], lam=0.1)
+    >>> G[0][1], G.has_edge(0, 3)
+    ({'weight': 1.0}, False)
+    """
+    options = Options(lam, degree, scale, keep_connected, tol, solver, max_iter, seed)
+    points = as_points(data, features, nodelist)
+    with solving(n_jobs):
+        solution = _learner(points, metric, metric_params, n_neighbors, options).learn()
+    return build_graph(points, *solution, weight=weight)
+
+
+def ddpg_matrix(
+    data: Any,
+    features: Any = None,
+    *,
+    metric: MetricLike = "sqeuclidean",
+    metric_params: dict[str, Any] | None = None,
+    n_neighbors: int | str | None = "auto",
+    nodelist: Iterable[Hashable] | None = None,
+    n_jobs: int | None = None,
+    **options: Any,
+) -> tuple[sparse.csr_array, dict[str, Any]]:
+    """Learn a DDPG as a sparse matrix, for inputs too large for NetworkX.
+
+    Takes the keywords of `ddpg_graph` except ``weight``, and raises the same errors.
+
+    Returns
+    -------
+    W : csr_array
+        The symmetric weights, in the order of the data's rows or of the graph's nodes.
+    report : dict
+        What `ddpg_graph` puts in ``G.graph``.
+
+    Examples
+    --------
+    >>> W, report = ddpg_matrix([[0.0], [0.0], [5.0]])
+    >>> W.toarray()[0], report["engine"]
+    (array([0., 1., 0.]), 'dense')
+    """
+    checked = Options(**options)
+    points = as_points(data, features, nodelist)
+    with solving(n_jobs):
+        solution = _learner(points, metric, metric_params, n_neighbors, checked).learn()
+    W = solution.pairs.matrix(solution.weights, len(points.nodes))
+    W.indices, W.indptr = sparse.safely_cast_index_arrays(W)  # scikit-learn wants 32 bits.
+    return W, solution.report
+
+
+def ddpg_path(
+    data: Any,
+    lams: Iterable[float],
+    features: Any = None,
+    *,
+    metric: MetricLike = "sqeuclidean",
+    metric_params: dict[str, Any] | None = None,
+    n_neighbors: int | str | None = "auto",
+    nodelist: Iterable[Hashable] | None = None,
+    weight: str = "weight",
+    n_jobs: int | None = None,
+    **options: Any,
+) -> list[nx.Graph]:
+    """Learn a DDPG for each λ* in `lams`, sharing the set-up and starting each from the last.
+
+    Takes the keywords of `ddpg_graph` except ``lam`` and ``degree``, and raises the same errors.
+
+    Returns
+    -------
+    list of nx.Graph
+        In the order of `lams`.
+
+    Examples
+    --------
+    >>> points = [[x] for x in range(10)]
+    >>> [G.number_of_edges() for G in ddpg_path(points, [0.001, 1000])]
+    [9, 44]
+    """
+    values = [float(Options(lam, **options).lam) for lam in lams]
+    points = as_points(data, features, nodelist)
+    with solving(n_jobs):
+        learner = _learner(points, metric, metric_params, n_neighbors, Options(**options))
+        solutions = {lam: learner.solve(lam) for lam in sorted(set(values))}
+    return [build_graph(points, *solutions[lam], weight=weight) for lam in values]
+
+
+def _learner(
+    points: Points,
+    metric: MetricLike,
+    metric_params: dict[str, Any] | None,
+    n_neighbors: int | str | None,
+    options: Options,
+) -> Learner:
+    return Learner.on_points(metric_of(points, metric, metric_params), n_neighbors, options)

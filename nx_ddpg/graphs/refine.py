@@ -1,0 +1,77 @@
+"""Refinement: the DDPG whose candidates are a network's own links."""
+
+from collections.abc import Hashable, Iterable
+from typing import Any
+
+import networkx as nx
+
+from nx_ddpg.convert.build import empty_graph
+from nx_ddpg.convert.links import add_kept_links, links_of
+from nx_ddpg.convert.points import as_points
+from nx_ddpg.geometry.metrics import MetricLike
+from nx_ddpg.graphs.solving import metric_of, solving
+from nx_ddpg.solver.learner import Learner
+from nx_ddpg.solver.options import Options
+
+
+def refine_graph(
+    G: nx.Graph,
+    features: Any,
+    *,
+    metric: MetricLike = "cosine",
+    metric_params: dict[str, Any] | None = None,
+    lam: float | str = "auto",
+    degree: float | None = None,
+    keep_connected: bool = True,
+    scale: float | None = None,
+    tol: float = 1e-3,
+    solver: str = "auto",
+    max_iter: int = 1000,
+    nodelist: Iterable[Hashable] | None = None,
+    weight: str = "weight",
+    seed: Any = 0,
+    n_jobs: int | None = None,
+) -> nx.Graph:
+    """Keep and reweigh the links of a network that its nodes' features support.
+
+    Parameters
+    ----------
+    G : graph
+        Of any NetworkX class. Links between the same two nodes share one weight, and links of a
+        node to itself are dropped.
+    features : str, list of str, mapping, DataFrame or matrix
+        A vector attribute, scalar attributes, vectors keyed by node, or rows that follow
+        `nodelist`, by default ``list(G)``.
+    keep_connected : bool
+        Hold a minimum spanning forest of the links at weight 0.3 or more, so that the connected
+        components stay as they are.
+    metric, metric_params, lam, degree, scale, tol, solver, max_iter, nodelist, weight, seed, n_jobs
+        As in `ddpg_graph`.
+
+    Returns
+    -------
+    nx.Graph, or nx.DiGraph if G is directed
+        All of G's nodes and some of its links, with their attributes. A weight that a link had
+        becomes ``original_weight``. The report is in ``graph``.
+
+    Raises
+    ------
+    ValueError, MemoryError, nx.NetworkXPointlessConcept, nx.ExceededMaxIterations
+        As in `ddpg_graph`.
+
+    Examples
+    --------
+    >>> G = nx.cycle_graph(["cats", "dogs", "taxes"])
+    >>> words = {"cats": [3, 1, 0], "dogs": [2, 1, 1], "taxes": [0, 0, 4]}
+    >>> list(refine_graph(G, words).edges)
+    [('cats', 'dogs'), ('dogs', 'taxes')]
+    """
+    options = Options(lam, degree, scale, keep_connected, tol, solver, max_iter, seed)
+    links = links_of(G)
+    points = as_points(G, features, nodelist)
+    with solving(n_jobs):
+        learner = Learner.on_pairs(metric_of(points, metric, metric_params), links.pairs, options)
+        pairs, weights, report = learner.learn()
+    H = empty_graph(points, report | links.report(pairs.size), directed=G.is_directed())
+    add_kept_links(H, G, pairs, weights, weight)
+    return H

@@ -1,0 +1,72 @@
+"""The optimum over all pairs, by a working set: solve, price every pair, add, and repeat."""
+
+import itertools
+
+import numpy as np
+
+from nx_ddpg.arrays import Floats, Pairs
+from nx_ddpg.checks import require_memory
+from nx_ddpg.geometry.base import Metric
+from nx_ddpg.solver.engines.choice import exact_engine
+from nx_ddpg.solver.monitor import Monitor
+from nx_ddpg.solver.optimiser import minimise
+from nx_ddpg.solver.options import Solution, solution_of
+from nx_ddpg.solver.pricing import NEARLY, Market, price
+from nx_ddpg.solver.problem import Candidates, costs_of
+
+#: The tolerance while the working set is still changing.
+ROUGH_TOL = 0.05
+#: The set has settled, and is worth solving to the end, when it grows by less than this share.
+SETTLED = 0.25
+#: Idle pairs are dropped, to keep the factor sparse, only in the first rounds, so that rounds end.
+PRUNING_ROUNDS = 5
+#: A round adds at most this many pairs for each node, or twice the mean degree if that is more.
+LEAST_INTAKE = 12
+#: Memory that the optimiser takes for each pair.
+BYTES_PER_PAIR = 400
+
+
+class AllPairsSolver:
+    def __init__(self, metric: Metric, scale: float, candidates: Candidates) -> None:
+        self.metric, self.scale, self.candidates = metric, scale, candidates
+        self._weights: Floats | None = None
+
+    def solve(self, lam: float, tol: float, monitor: Monitor) -> Solution:
+        n = self.metric.n
+        round_tol = max(tol, ROUGH_TOL)
+        for round_ in itertools.count():
+            working = self.candidates
+            problem = working.problem(lam)
+            engine = exact_engine(working.pairs, n)
+            start = problem.starting_point() if self._weights is None else self._weights
+            weights, R, inside = minimise(problem, engine, start, round_tol, monitor)
+            self._weights = weights
+            objective = problem.objective(weights, engine.log_det)
+
+            intake = max(LEAST_INTAKE, 4 * np.count_nonzero(weights) // n)
+            inverse, known = engine.inverse(weights), working.pairs.keys(n)
+            prices = price(Market(self.metric, self.scale, inverse, problem.upper, known, intake))
+            monitor.reached(max(inside, prices.residual))
+            if monitor.residual <= tol:
+                break
+            if prices.proposed.size < SETTLED * working.pairs.size:
+                round_tol = tol
+            idle = (weights == 0) & (working.costs > NEARLY * R) & (round_ < PRUNING_ROUNDS)
+            self._revise(working.take(~idle), weights[~idle], prices.proposed)
+        return solution_of(
+            working,
+            weights,
+            lam,
+            residual=monitor.residual,
+            objective=objective,
+            engine=engine.name,
+        )
+
+    def _revise(self, kept: Candidates, weights: Floats, added: Pairs) -> None:
+        size = kept.pairs.size + added.size
+        require_memory(
+            BYTES_PER_PAIR * size, f"a graph of {size:,} edges", "lower lam or set n_neighbors"
+        )
+        costs = costs_of(self.metric.paired(*added), self.scale)
+        self.candidates, order = kept.joined(Candidates.plain(kept.n, added, costs))
+        self._weights = np.concatenate([weights, np.zeros(added.size)])[order]

@@ -1,0 +1,1 @@
+"""Supernodal Cholesky factorisation and selected inversion of ``I + L``."""

@@ -1,0 +1,1 @@
+"""Ways to compute the resistances R from the weights, behind one protocol."""

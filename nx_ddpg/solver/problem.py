@@ -1,0 +1,103 @@
+"""The convex problem: minimise ``c·w − log det(I + L(w))`` subject to ``lower ≤ w ≤ upper``.
+
+Its gradient is ``c − R``, and its Hessian's diagonal is ``R²``.
+"""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from nx_ddpg.arrays import Floats, Ints, Mask, Pairs
+from nx_ddpg.solver.engines.base import node_sums
+
+#: R never exceeds 2, so a pair that costs this much, round-off allowed for, is never an edge.
+PROHIBITIVE = 2 - 1e-12
+#: The least weight α on a spanning forest that is to stay.
+FOREST_WEIGHT = 0.3
+#: Rounds and exponent of the starting point's updates. The plain exponent of 1 is needlessly slow.
+START_ROUNDS = 4
+START_EXPONENT = 1.8
+
+
+class Candidates(NamedTuple):
+    """Pairs that may become edges, with their costs ``c = 2φ / φ̄``."""
+
+    n: int
+    pairs: Pairs
+    costs: Floats
+    #: Pairs whose weight is held above `FOREST_WEIGHT`.
+    forest: Mask
+
+    @classmethod
+    def plain(cls, n: int, pairs: Pairs, costs: Floats) -> Self:
+        return cls(n, pairs, costs, np.zeros(pairs.size, bool))
+
+    def joined(self, other: Self) -> tuple[Self, Ints]:
+        """Return the union, where this side wins a shared pair, and its places in the two sides."""
+        pairs = Pairs(*np.concatenate([self.pairs, other.pairs], axis=1))
+        _, order = np.unique(pairs.keys(self.n), return_index=True)
+        costs, forest = np.append(self.costs, other.costs), np.append(self.forest, other.forest)
+        return type(self)(self.n, pairs, costs, forest).take(order), order
+
+    def take(self, chosen: Ints | Mask) -> Self:
+        return type(self)(self.n, self.pairs.take(chosen), self.costs[chosen], self.forest[chosen])
+
+    def viable(self) -> Self:
+        return self.take((self.costs < PROHIBITIVE) | self.forest)
+
+    def problem(self, lam: float) -> "Problem":
+        lower = np.where(self.costs == 0, 1, FOREST_WEIGHT * self.forest)  # Twins always saturate.
+        return Problem(self.n, self.pairs, self.costs, lower / lam, 1 / lam)
+
+
+class Problem(NamedTuple):
+    n: int
+    pairs: Pairs
+    costs: Floats
+    lower: Floats
+    upper: float
+
+    def clip(self, weights: Floats) -> Floats:
+        return np.minimum(np.maximum(weights, self.lower), self.upper)
+
+    def objective(self, weights: Floats, log_det: float) -> float:
+        return float((self.costs * weights).sum()) - log_det
+
+    def residual(self, weights: Floats, R: Floats) -> float:
+        return residual(weights, R, self.costs, self.lower, self.upper)
+
+    def starting_point(self) -> Floats:
+        """Nearly solve the problem as if each pair's neighbours were held fixed."""
+        i, j = self.pairs
+        costs = np.maximum(self.costs, np.finfo(float).eps / self.upper)
+        shares = 1 / np.maximum(node_sums(self.pairs, np.ones(len(i)), self.n), 1)
+        weights = self.clip((1 / costs - 1 / 2) * (shares[i] + shares[j]))
+        for _ in range(START_ROUNDS):
+            R = pair_resistances(weights, *end_precisions(self.pairs, weights, self.n))
+            weights = self.clip(weights * (R / costs) ** START_EXPONENT)
+        return weights
+
+
+def costs_of(dissimilarities: Floats, scale: float) -> Floats:
+    """Return ``c = 2φ / φ̄``. An infinite φ gets the least cost that rules an edge out."""
+    return np.where(np.isinf(dissimilarities), 2, 2 * dissimilarities / scale)
+
+
+def residual(
+    weights: Floats | float, R: Floats, costs: Floats, lower: Floats | float, upper: float
+) -> float:
+    """Return the longest feasible Newton step of one weight, relative to that weight's range."""
+    step = (R - costs) / (np.maximum(R, costs) * R)
+    moved = np.minimum(np.maximum(step, lower - weights), upper - weights)
+    return float((np.abs(moved) * np.maximum(R, 1 / upper)).max(initial=0))
+
+
+def end_precisions(pairs: Pairs, weights: Floats, n: int) -> tuple[Floats, Floats]:
+    """Return the diagonal of ``I + L`` at each end of each pair, less the pair's own weight."""
+    degrees = node_sums(pairs, weights, n)
+    return 1 + (degrees[pairs.i] - weights), 1 + (degrees[pairs.j] - weights)
+
+
+def pair_resistances(weights: Floats, a: Floats, b: Floats) -> Floats:
+    """Return R given all other nodes: the pair's weight in parallel with a and b in series."""
+    return 1 / (weights + a * b / (a + b))

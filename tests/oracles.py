@@ -1,0 +1,42 @@
+"""Dense transcriptions of the problem, independent of the package."""
+
+import networkx as nx
+import numpy as np
+
+
+def residual(G, phi, candidates=None, forest=None):
+    """Recompute G's residual from its weights. ``candidates`` and ``forest`` are boolean matrices."""
+    lam, n = G.graph["lam"], len(G)
+    W = nx.to_numpy_array(G) / lam
+    W = np.maximum(W, W.T)
+    allowed = ~np.eye(n, dtype=bool) if candidates is None else candidates & ~np.eye(n, dtype=bool)
+    assert not W[~allowed].any()
+    K = np.linalg.inv(np.eye(n) + np.diag(W.sum(axis=1)) - W)
+    R = (K.diagonal()[:, None] + K.diagonal() - 2 * K)[allowed]
+    w, c, u = W[allowed], 2 * phi[allowed] / G.graph["scale"], 1 / lam
+    lower = 0 if forest is None else 0.3 * u * forest[allowed]
+    step = (R - c) / (np.maximum(R, c) * R)
+    return (np.abs(np.clip(w + step, lower, u) - w) / np.minimum(u, 1 / R)).max(initial=0)
+
+
+def knn_mask(phi, k):
+    nearest = np.argsort(phi + np.diag(np.full(len(phi), np.inf)), axis=1, kind="stable")[:, :k]
+    mask = np.zeros(phi.shape, bool)
+    np.put_along_axis(mask, nearest, True, axis=1)
+    return mask | mask.T
+
+
+def equation_18(phi, lam_star, m, candidates=None):
+    """Solve the paper's equation (18), or (35) on candidates, with σ², m and λ as printed."""
+    import cvxpy as cp
+
+    n = len(phi)
+    sigma2 = phi.max() / (2 * m)
+    lam = 4 * sigma2 * lam_star
+    A = cp.Variable((n, n), symmetric=True)
+    L = cp.diag(cp.sum(A, axis=1)) - A
+    log_det = cp.log_det(np.eye(n) / sigma2 + 4 / lam * L)
+    most = (1 - np.eye(n)) * (1 if candidates is None else candidates)
+    objective = cp.Minimize(-m * lam / 2 * log_det + cp.sum(cp.multiply(A, phi)))
+    cp.Problem(objective, [A >= 0, most >= A]).solve(solver="CLARABEL")
+    return A.value
