@@ -8,7 +8,7 @@ from scipy import sparse
 
 from nx_ddpg.arrays import Floats, Ints, Matrix, Pairs, row_blocks
 from nx_ddpg.geometry.base import Metric
-from nx_ddpg.geometry.vectors import VectorMetric, rows_of
+from nx_ddpg.geometry.vectors import VectorMetric, is_range, rows_of
 
 #: Asymmetry or negativity up to this share of the largest value is round-off, even in float32.
 ROUND_OFF = 1e-6
@@ -29,7 +29,11 @@ class Table(Metric):
         return np.maximum(self.table[np.minimum(i, j), np.maximum(i, j)], 0)
 
     def block(self, rows: Ints, columns: Ints) -> Floats:
-        values = self.table[rows].take(columns, axis=1)
+        values = (
+            self.table[rows]
+            if is_range(columns, self.n)
+            else self.table[rows].take(columns, axis=1)
+        )
         return np.maximum(values, 0, out=values)
 
 

@@ -145,6 +145,8 @@ class Cosine(SquaredEuclidean):
             self.offsets = blank.astype(float)
         self.ceiling = 1.0 if values.min(initial=0) >= 0 else 2.0
         super().__init__(unit)
+        if self.is_sparse:
+            self._norms = 1.0 - blank
 
     def link(self, squared: Floats) -> Floats:
         squared[squared < self.PARALLEL] = 0
@@ -253,7 +255,7 @@ def check_magnitude(X: Matrix) -> None:
 def squared_norms(X: Matrix) -> Floats:
     if not sparse.issparse(X):
         return np.einsum("ij,ij->i", X, X)
-    return sparse.csr_array((X.data**2, X.indices, X.indptr), X.shape).sum(axis=1)
+    return sparse.csr_array((X.data**2, X.indices, X.indptr), X.shape) @ np.ones(X.shape[1])
 
 
 def centred(X: Floats) -> Floats:
@@ -263,4 +265,8 @@ def centred(X: Floats) -> Floats:
 
 def rows_of(X: Matrix, rows: Ints) -> Matrix:
     """Return ``X[rows]``, without a copy when that is all of X."""
-    return X if len(rows) == X.shape[0] and (np.diff(rows) == 1).all() else X[rows]
+    return X if is_range(rows, X.shape[0]) else X[rows]
+
+
+def is_range(indices: Ints, n: int) -> bool:
+    return len(indices) == n and bool((np.diff(indices) == 1).all())

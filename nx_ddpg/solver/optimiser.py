@@ -1,14 +1,16 @@
 """Projected L-BFGS, preconditioned by the graph's structure. It needs gradients only."""
 
 from collections import deque
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from nx_ddpg.arrays import Floats, Ints
+from nx_ddpg.arrays import Floats
 from nx_ddpg.parallel import one_blas_thread
-from nx_ddpg.solver.engines.base import Engine, node_sums, precision_diagonal
+from nx_ddpg.solver.engines.base import Engine
 from nx_ddpg.solver.monitor import Monitor
+from nx_ddpg.solver.preconditioner import Preconditioner
 from nx_ddpg.solver.problem import Problem
 
 #: Steps remembered. The free set and the curvature both drift, so older ones mislead.
@@ -20,10 +22,12 @@ LEAST_CURVATURE = 1e-3
 END_SLOPE = 0.9
 #: The least and the greatest factor that shortens a refused step.
 BACKTRACK = 0.2, 0.6
-#: The coupling of pairs at a node is at least 1/d². Neighbours that move with it add to that.
-NODE_COUPLING = 4.0
-#: Leverage that a node's free pairs share out, so that a pair at zero can grow.
-SPARE_LEVERAGE = 4.0
+#: One step takes at most this share of a weight, plus this leverage: R soars if a bridge is cut.
+LARGEST_CUT = 0.5, 0.02
+#: Multiplicative steps come first, with this exponent, while they move this share of the leverage.
+RESCALING_EXPONENT = 1.5
+RESCALING_GAIN = 0.1
+MOST_RESCALINGS = 9
 
 
 class Point(NamedTuple):
@@ -47,50 +51,47 @@ def minimise(
     def evaluate(weights: Floats) -> Point:
         monitor.count()
         R = engine.resistances(weights)
-        return Point(weights, R, problem.residual(weights, R))
+        monitor.reached(problem.residual(weights, R))
+        return Point(weights, R, monitor.residual)
 
     point = evaluate(problem.clip(start))
+    for _ in range(MOST_RESCALINGS):
+        if point.residual <= tol or (weights := _rescaled(problem, point)) is None:
+            break
+        point = evaluate(weights)
+
     history: deque[Step] = deque(maxlen=MEMORY)
+    gains = np.ones(problem.n)
     while not point.residual <= tol:
-        monitor.reached(point.residual)
-        gradient = problem.costs - point.resistances
         with one_blas_thread:
-            direction = _direction(problem, point, gradient, history)
-        while True:
-            weights = problem.clip(point.weights + direction)
-            s = weights - point.weights
-            descent = -_dot(gradient, s)
-            if descent <= 0 and s.any():  # The projection has turned the step uphill.
-                direction *= BACKTRACK[0]
-                continue
-            trial = evaluate(weights)
-            y = point.resistances - trial.resistances
-            curvature = _dot(s, y)
-            if curvature <= (1 + END_SLOPE) * descent or trial.residual <= tol:
-                break
-            direction *= np.clip(descent / curvature, *BACKTRACK)
-        history.append(Step(s, y))
-        point = trial
-    monitor.reached(point.residual)
+            direction = _direction(problem, point, history, gains)
+        point, step = _line_search(problem, point, direction, evaluate)
+        history.append(step)
     return point
 
 
-def _dot(a: Floats, b: Floats) -> float:
-    return float(np.einsum("i,i", a, b))  # Unlike BLAS, it wakes no threads.
+def _rescaled(problem: Problem, point: Point) -> Floats | None:
+    """Return ``w (R/c)^p``, which is safe far from the optimum, or None once that gains little."""
+    w, R = point.weights, point.resistances
+    weights = problem.rescaled(w, R, RESCALING_EXPONENT)
+    moved, movable = _dot(np.abs(weights - w), R), _dot(w * (weights != w), R)
+    return weights if moved > RESCALING_GAIN * movable else None
 
 
-def _direction(problem: Problem, point: Point, gradient: Floats, history: deque[Step]) -> Floats:
+def _direction(problem: Problem, point: Point, history: deque[Step], gains: Floats) -> Floats:
     """Return the quasi-Newton step on the pairs that no bound holds: the two-loop recursion."""
-    w = point.weights
+    w, R = point.weights, point.resistances
+    gradient = problem.costs - R
     free = np.flatnonzero(
         (gradient > 0) & (w > problem.lower) | (gradient < 0) & (w < problem.upper)
     )
-    precondition = Preconditioner(problem, point, free)
-    scales = precondition.scales
+    steps = [Step(step.s[free], step.y[free]) for step in reversed(history)]
+    precondition = Preconditioner(problem, w, R, free)
+    if steps:
+        precondition.adapt(gains, *steps[0])
 
-    v, used = gradient[free], []
-    for step in reversed(history):
-        s, y = step.s[free], step.y[free]
+    v, scales, used = gradient[free], precondition.scales, []
+    for s, y in steps:
         curvature = s @ y
         if curvature > LEAST_CURVATURE * np.sqrt((s / scales @ s) * (y * scales @ y)):
             share = s @ v / curvature
@@ -99,35 +100,31 @@ def _direction(problem: Problem, point: Point, gradient: Floats, history: deque[
     v = precondition(v)
     if used:
         _, y, curvature, _ = used[0]
-        v *= curvature / (y @ precondition(y))
+        v *= curvature / precondition.quadratic_form(y)
     for s, y, curvature, share in reversed(used):
         v += (share - y @ v / curvature) * s
 
     direction = np.zeros_like(w)
-    direction[free] = -v
+    direction[free] = -np.minimum(v, LARGEST_CUT[0] * w[free] + LARGEST_CUT[1] / R[free])
+    if _dot(gradient, problem.clip(w + direction) - w) >= 0:  # The bounds have turned it uphill.
+        direction[free] = -gradient[free] * scales
     return direction
 
 
-class Preconditioner:
-    """A rough inverse of the Hessian on the free pairs, modelled as ``S⁻¹ + N κ Nᵀ``.
+def _line_search(
+    problem: Problem, point: Point, direction: Floats, evaluate: Callable[[Floats], Point]
+) -> tuple[Point, Step]:
+    """Backtrack along the segment to the projected step, on which the objective is convex."""
+    weights = problem.clip(point.weights + direction)
+    gradient = problem.costs - point.resistances
+    while True:
+        trial = evaluate(weights)
+        s, y = weights - point.weights, point.resistances - trial.resistances
+        descent, curvature = -_dot(gradient, s), _dot(s, y)
+        if curvature <= (1 + END_SLOPE) * descent or not s.any():
+            return trial, Step(s, y)
+        weights = point.weights + np.clip(descent / curvature, *BACKTRACK) * s
 
-    S is the inverse diagonal, damped where the leverage ``w R`` is small, since such pairs act
-    together with many others. N sums over each node's pairs, and ``κ = NODE_COUPLING / d²``. The
-    inverse is Woodbury's, with its inner matrix replaced by the row sums, which keeps it positive.
-    """
 
-    def __init__(self, problem: Problem, point: Point, free: Ints) -> None:
-        self.pairs, self.n = problem.pairs.take(free), problem.n
-        w, R, c = point.weights[free], point.resistances[free], problem.costs[free]
-        counts = node_sums(self.pairs, np.ones(len(free)), self.n)
-        leverage = w * R + SPARE_LEVERAGE / self._both_ends(counts)
-        self.scales = leverage / (R * np.maximum(c, R / 2))
-        d = precision_diagonal(problem.pairs, point.weights, self.n)
-        self.row_sums = d**2 / NODE_COUPLING + 2 * node_sums(self.pairs, self.scales, self.n)
-
-    def __call__(self, v: Floats) -> Floats:
-        at_nodes = node_sums(self.pairs, self.scales * v, self.n) / self.row_sums
-        return self.scales * (v - self._both_ends(at_nodes))
-
-    def _both_ends(self, values: Floats) -> Floats:
-        return values[self.pairs.i] + values[self.pairs.j]
+def _dot(a: Floats, b: Floats) -> float:
+    return float(np.einsum("i,i", a, b))  # Unlike BLAS, it wakes no threads.

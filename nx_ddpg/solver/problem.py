@@ -66,16 +66,22 @@ class Problem(NamedTuple):
     def residual(self, weights: Floats, R: Floats) -> float:
         return residual(weights, R, self.costs, self.lower, self.upper)
 
+    def rescaled(self, weights: Floats, R: Floats, exponent: float) -> Floats:
+        """Return ``w (R/c)^exponent`` within bounds. At exponent 1 the objective cannot rise."""
+        return self.clip(weights * (R / self._positive_costs()) ** exponent)
+
     def starting_point(self) -> Floats:
-        """Nearly solve the problem as if each pair's neighbours were held fixed."""
+        """Roughly solve the problem as if each pair's neighbours were held fixed."""
         i, j = self.pairs
-        costs = np.maximum(self.costs, np.finfo(float).eps / self.upper)
         shares = 1 / np.maximum(node_sums(self.pairs, np.ones(len(i)), self.n), 1)
-        weights = self.clip((1 / costs - 1 / 2) * (shares[i] + shares[j]))
+        weights = self.clip((1 / self._positive_costs() - 1 / 2) * (shares[i] + shares[j]))
         for _ in range(START_ROUNDS):
             R = pair_resistances(weights, *end_precisions(self.pairs, weights, self.n))
-            weights = self.clip(weights * (R / costs) ** START_EXPONENT)
+            weights = self.rescaled(weights, R, START_EXPONENT)
         return weights
+
+    def _positive_costs(self) -> Floats:
+        return np.maximum(self.costs, np.finfo(float).eps * min(1, 1 / self.upper))
 
 
 def costs_of(dissimilarities: Floats, scale: float) -> Floats:
