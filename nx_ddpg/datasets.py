@@ -15,7 +15,7 @@ import pooch
 from scipy import io, sparse
 
 from nx_ddpg.arrays import Floats
-from nx_ddpg.io.vectors import node_vectors
+from nx_ddpg.io.vectors import labelled_nodes
 
 __all__ = ["load_citeseer", "load_cora", "load_letter", "load_wiki"]
 
@@ -147,9 +147,7 @@ def _stored_matrix(parts: Any, prefix: str) -> sparse.csr_array:
 
 
 def _network(name: str, links: np.ndarray, X: sparse.csr_array, y: np.ndarray) -> nx.DiGraph:
-    G = nx.DiGraph(name=name)
-    for node, (vector, label) in enumerate(zip(node_vectors(X), y.tolist(), strict=True)):
-        G.add_node(node, features=vector, label=label)
+    G = labelled_nodes(nx.DiGraph(name=name), X, y)
     G.add_edges_from(links.tolist())
     return G
 

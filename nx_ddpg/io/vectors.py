@@ -3,10 +3,18 @@
 from itertools import pairwise
 from typing import Any
 
+import networkx as nx
 import numpy as np
 from scipy import sparse
 
 from nx_ddpg.arrays import Matrix
+
+
+def labelled_nodes(G: nx.Graph, X: Matrix, y: np.ndarray) -> nx.Graph:
+    """Add node r to G for each row r, with its ``features`` and ``label``. Return G."""
+    for node, (vector, label) in enumerate(zip(node_vectors(X), y.tolist(), strict=True)):
+        G.add_node(node, features=vector, label=label)
+    return G
 
 
 def node_vectors(matrix: Matrix) -> list[Any]:
@@ -18,11 +26,11 @@ def node_vectors(matrix: Matrix) -> list[Any]:
         return list(matrix)
     matrix = sparse.csr_array(matrix)
     return [
-        sparse_row(matrix.data[start:stop], matrix.indices[start:stop], matrix.shape[1])
+        _sparse_row(matrix.data[start:stop], matrix.indices[start:stop], matrix.shape[1])
         for start, stop in pairwise(matrix.indptr.tolist())
     ]
 
 
-def sparse_row(values: np.ndarray, columns: np.ndarray, width: int) -> sparse.csr_array:
+def _sparse_row(values: np.ndarray, columns: np.ndarray, width: int) -> sparse.csr_array:
     bounds = np.array([0, len(columns)], dtype=columns.dtype)
     return sparse.csr_array((values, columns, bounds), shape=(1, width))

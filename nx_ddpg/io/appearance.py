@@ -1,0 +1,116 @@
+"""Positions, labels and colours by node, for files and plots alike."""
+
+import colorsys
+from collections.abc import Hashable, Iterable, Mapping
+from numbers import Real
+from typing import Any
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from nx_ddpg.arrays import Floats
+from nx_ddpg.checks import some
+from nx_ddpg.convert.points import as_points
+
+#: Tableau's categorical colours, dark and then light. Grey is kept for unlabelled nodes.
+PALETTE = (
+    *("#1f77b4", "#ff7f0e", "#2ca02c", "#d62728", "#9467bd", "#8c564b", "#e377c2", "#bcbd22"),
+    *("#17becf", "#aec7e8", "#ffbb78", "#98df8a", "#ff9896", "#c5b0d5", "#c49c94", "#f7b6d2"),
+    *("#dbdb8d", "#9edae5"),
+)
+UNLABELLED = "#b0b0b0"
+#: Hues this fraction of the circle apart never repeat, however many classes there are.
+GOLDEN_TURN = 0.381966
+
+
+def node_labels(G: nx.Graph, labels: Any) -> dict[Hashable, Hashable]:
+    """Return the labelled nodes' classes from a mapping, Series, attribute name or propagation."""
+    if isinstance(labels, str):
+        name, labels = labels, nx.get_node_attributes(G, labels)
+        if not labels:
+            raise ValueError(f"no node has a {name!r} attribute")
+    elif not isinstance(labels, Mapping | pd.Series):
+        if not hasattr(labels, "labels"):
+            raise TypeError(f"labels must be keyed by node, not a {type(labels).__name__}")
+        labels = labels.labels
+    if strangers := [node for node, _ in labels.items() if node not in G]:
+        raise ValueError(f"labels name {some(strangers)}, which are not nodes")
+    return {node: label for node, label in labels.items() if pd.isna(label) is not True}
+
+
+def node_positions(G: nx.Graph, positions: Any) -> Floats:
+    """Return the first two coordinates of each node, in G's order."""
+    try:
+        xy = as_points(G, positions).matrix
+    except ValueError as error:
+        raise ValueError(str(error).replace("features", "positions")) from None
+    if len(G) and xy.shape[1] < 2:
+        raise ValueError("positions need two coordinates for each node")
+    return np.reshape(xy[:, :2], (-1, 2))
+
+
+def class_colors(labels: Iterable[Hashable]) -> dict[Hashable, str]:
+    """Give each class a colour, in sorted order: numbers first, then the rest by their text."""
+    classes = sorted(
+        dict.fromkeys(labels), key=lambda c: (0, c) if isinstance(c, Real) else (1, str(c))
+    )
+    return {label: _color(rank) for rank, label in enumerate(classes)}
+
+
+def _color(rank: int) -> str:
+    if rank < len(PALETTE):
+        return PALETTE[rank]
+    channels = colorsys.hsv_to_rgb(rank * GOLDEN_TURN % 1, 0.8, 0.6)
+    return "#" + bytes(round(255 * channel) for channel in channels).hex()
+
+
+def node_records(
+    G: nx.Graph, *, features: bool = True, positions: Any = None, labels: Any = None
+) -> Mapping[Hashable, Mapping[str, Any]]:
+    """Return each node's attributes as a file should hold them. See ``write_graphml``."""
+    added = _display_attributes(G, positions, labels)
+    if features and not added:
+        return G.nodes
+    taken = {name for data in G.nodes.values() for name in data}
+    renamed = {name: unused_name(name, taken) for name in added}
+    return {
+        node: {
+            renamed.get(name, name): value
+            for name, value in data.items()
+            if features or not _is_feature(name, value)
+        }
+        | {name: values[node] for name, values in added.items() if node in values}
+        for node, data in G.nodes.items()
+    }
+
+
+def _is_feature(name: str, value: Any) -> bool:
+    return name == "features" or isinstance(value, np.ndarray) or sparse.issparse(value)
+
+
+def unused_name(name: str, taken: set[str]) -> str:
+    while name in taken:
+        name = f"original_{name}"
+    return name
+
+
+def _display_attributes(G: nx.Graph, positions: Any, labels: Any) -> dict[str, dict[Hashable, Any]]:
+    """Return, by name and then by node, the attributes that Gephi draws a graph from."""
+    columns: dict[str, dict[Hashable, Any]] = {}
+    if positions is not None:
+        for name, values in zip("xy", node_positions(G, positions).T.tolist(), strict=True):
+            columns[name] = dict(zip(G, values, strict=True))
+    if labels is None:
+        return columns
+    classes = node_labels(G, labels)
+    if not isinstance(labels, str):
+        columns["predicted"] = classes
+    if isinstance(confidence := getattr(labels, "confidence", None), pd.Series):
+        columns["confidence"] = confidence.dropna().to_dict()
+    colors = class_colors(classes.values())
+    rgb = [bytes.fromhex(colors.get(classes.get(node), UNLABELLED)[1:]) for node in G]
+    for channel, name in enumerate("rgb"):
+        columns[name] = {node: color[channel] for node, color in zip(G, rgb, strict=True)}
+    return columns

@@ -1,0 +1,240 @@
+"""Reading GraphML as a stream of parser events, so that no document tree is built."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from functools import cache
+from typing import IO, Any, NamedTuple
+from xml.parsers import expat
+
+import networkx as nx
+
+from nx_ddpg.io.graphml.format import EDGE_KEY, JSON_KEY, NONE_KEY, NONE_SUFFIX, Header
+from nx_ddpg.io.paths import PathLike, open_file, reading
+from nx_ddpg.io.values import from_json
+
+
+def read_graphml(path: PathLike) -> nx.Graph:
+    """Read GraphML from :func:`write_graphml`, NetworkX, Gephi, yEd, Cytoscape or igraph.
+
+    A file from ``write_graphml`` comes back with the ids and values that it was given. In other
+    files ids are strings, the keys' defaults are filled in, and nested graphs are flattened.
+    Nothing in a file is ever executed or unpickled.
+
+    Parameters
+    ----------
+    path : str or path
+        A name that ends in ``.gz``, ``.bz2`` or ``.xz`` is decompressed.
+
+    Returns
+    -------
+    nx.Graph
+        Directed if any edge is, with undirected edges then running both ways. A multigraph if
+        edges repeat.
+
+    Raises
+    ------
+    ValueError
+        If the file is not GraphML, declares XML entities, or holds hyperedges or several graphs.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     nx.write_graphml(nx.path_graph("abc"), pathlib.Path(folder, "path.graphml"))
+    ...     list(read_graphml(pathlib.Path(folder, "path.graphml")).edges)
+    [('a', 'b'), ('b', 'c')]
+    """
+    with reading(path), open_file(path, "rb") as file:
+        return _Document(file).graph()
+
+
+def _boolean(text: str) -> bool:
+    if (word := text.strip().lower()) not in ("true", "false", "1", "0"):
+        raise ValueError(f"{text!r} is neither true nor false")
+    return word in ("true", "1")
+
+
+_PARSERS: dict[str, Callable[[str], Any]] = {
+    **dict.fromkeys(["boolean", "bool"], _boolean),
+    **dict.fromkeys(["int", "long", "integer", "short", "byte"], int),
+    **dict.fromkeys(["float", "double"], float),
+}
+#: Keys that some versions of Gephi use without declaring them.
+_GEPHI_TYPES = {
+    **dict.fromkeys(["weight", "x", "y", "z", "size"], "double"),
+    **dict.fromkeys("rgb", "int"),
+}
+
+
+class _Key(NamedTuple):
+    #: None for yEd's drawing instructions, which are not attributes.
+    name: str | None
+    parse: Callable[[str], Any]
+
+
+class _Owner(NamedTuple):
+    """An open element that ``<data>`` may belong to."""
+
+    domain: str
+    attributes: dict[str, Any]
+
+
+class _Document:
+    """Collects the keys, nodes and edges of one file."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self.header = Header()
+        # By domain as well as by id, because Cytoscape gives node and edge keys the same ids.
+        self.keys: dict[tuple[str, str], _Key] = {}
+        self.defaults: dict[str, dict[str, Any]] = defaultdict(dict)
+        self.report: dict[str, Any] = {}
+        self.nodes: dict[str, dict[str, Any]] = {}
+        self.edges: dict[bool, list[tuple[str, str, dict[str, Any]]]] = {False: [], True: []}
+        #: Whether edges are directed by default, for the outer graph and each open one within it.
+        self.directed: list[bool] = []
+        self.owners: list[_Owner] = []
+        self.text: list[str] = []
+        self.data_key = ""
+        self.in_caption = False
+        self._parse(file)
+
+    def _parse(self, file: IO[bytes]) -> None:
+        parser = expat.ParserCreate()
+        parser.buffer_text = True
+        parser.StartElementHandler = self._start_document
+        parser.EndElementHandler = self._end
+        parser.CharacterDataHandler = self.text.append
+        parser.EntityDeclHandler = self._refuse_entity
+        self.parser = parser
+        try:
+            parser.ParseFile(file)
+        except expat.ExpatError as error:
+            raise ValueError(f"not well-formed XML ({error})") from None
+        except KeyError as error:
+            raise ValueError(f"line {parser.CurrentLineNumber}: an element lacks {error}") from None
+        except (ValueError, LookupError) as error:
+            raise ValueError(f"line {parser.CurrentLineNumber}: {error}") from None
+        finally:
+            del self.parser
+
+    def _refuse_entity(self, name: str, *_: Any) -> None:
+        raise ValueError(
+            f"the XML entity {name!r} is refused, as entities can expand without limit"
+        )
+
+    def _start_document(self, tag: str, _: dict[str, str]) -> None:
+        if tag != "graphml":
+            raise ValueError(f"the document is <{tag}>, not <graphml>")
+        self.owners.append(_Owner("graphml", self.report))
+        self.parser.StartElementHandler = self._start
+
+    def _start(self, tag: str, xml: dict[str, str]) -> None:
+        if self.in_caption:
+            self._end_caption()
+        self.text.clear()
+        if tag == "data":
+            self.data_key = xml["key"]
+        elif tag == "edge":
+            self._start_edge(xml)
+        elif tag == "node":
+            attributes = self.nodes.setdefault(xml["id"], self.defaults["node"].copy())
+            self.owners.append(_Owner("node", attributes))
+        elif tag == "graph":
+            self._start_graph(xml)
+        elif tag in ("key", "port"):
+            self.owners.append(_Owner(tag, xml))
+        elif tag == "y:Geometry":
+            self.owners[-1].attributes.update({x: float(xml[x]) for x in "xy" if x in xml})
+        elif tag in ("y:NodeLabel", "y:EdgeLabel"):
+            self.in_caption = True
+        elif tag == "hyperedge":
+            raise ValueError("hyperedges are not supported")
+
+    def _start_graph(self, xml: dict[str, str]) -> None:
+        nested = len(self.owners) > 1
+        if self.directed and not nested:
+            raise ValueError("a second graph starts here; save each graph in a file of its own")
+        self.directed.append(xml.get("edgedefault") == "directed")
+        attributes = {} if nested else self.report
+        attributes.update(self.defaults["graph"])
+        self.owners.append(_Owner("graph", attributes))
+
+    def _start_edge(self, xml: dict[str, str]) -> None:
+        attributes = self.defaults["edge"].copy()
+        if "id" in xml:
+            attributes["id"] = xml["id"]
+        directed = _boolean(xml["directed"]) if "directed" in xml else self.directed[-1]
+        self.edges[directed].append((xml["source"], xml["target"], attributes))
+        self.owners.append(_Owner("edge", attributes))
+
+    def _end(self, tag: str) -> None:
+        domain, attributes = self.owners[-1]
+        if tag == "data":
+            name, parse = self.keys.get((domain, self.data_key)) or self._undeclared_key()
+            text = "".join(self.text)
+            if name is not None and (parse is str or text.strip()):
+                attributes[name] = parse(text)
+        elif tag == domain:
+            self.owners.pop()
+            if tag == "key":
+                self._declare(attributes)
+            elif tag == "graph" and len(self.owners) > 1:
+                self.directed.pop()
+        elif self.in_caption:
+            self._end_caption()
+        elif domain == "key":
+            attributes[f"<{tag}>"] = "".join(self.text)
+        elif tag == "desc" and domain == "graphml":
+            self.header = Header.parse("".join(self.text))
+        self.text.clear()
+
+    def _end_caption(self) -> None:
+        """Keep yEd's caption, which is the text before the first child of its element."""
+        self.in_caption = False
+        if caption := "".join(self.text).strip():
+            self.owners[-1].attributes.setdefault("label", caption)
+
+    def _declare(self, xml: dict[str, str]) -> None:
+        name, note = xml.get("attr.name", xml["id"]), xml.get("<desc>", "").strip()
+        if "yfiles.type" in xml:
+            key = _Key(None, str)
+        elif note == NONE_KEY:
+            key = _Key(name.removesuffix(NONE_SUFFIX), lambda _: None)
+        else:
+            kind = xml.get("attr.type", "string").lower()
+            key = _Key(name, from_json if note == JSON_KEY else _PARSERS.get(kind, str))
+        scope = xml.get("for", "all")
+        for domain in ("graphml", "graph", "node", "edge") if scope == "all" else (scope,):
+            self.keys[domain, xml["id"]] = key
+            if key.name is not None and xml.get("<default>", "").strip():
+                self.defaults[domain][key.name] = key.parse(xml["<default>"])
+
+    def _undeclared_key(self) -> _Key:
+        elsewhere = (key for (_, key_id), key in self.keys.items() if key_id == self.data_key)
+        kind = _GEPHI_TYPES.get(self.data_key, "string")
+        key = next(elsewhere, _Key(self.data_key, _PARSERS.get(kind, str)))
+        return self.keys.setdefault((self.owners[-1].domain, self.data_key), key)
+
+    def graph(self) -> nx.Graph:
+        if not self.directed:
+            raise ValueError("the file holds no graph")
+        plain, arcs = self.edges[False], self.edges[True]
+        directed = bool(arcs) or (self.directed[0] and not plain)
+        edges = arcs + plain + [(v, u, data) for u, v, data in plain if directed and u != v]
+        if not self.header.multigraph:
+            G = self._build(nx.DiGraph() if directed else nx.Graph(), edges)
+            if G.number_of_edges() == len(edges):
+                return G
+        return self._build(nx.MultiDiGraph() if directed else nx.MultiGraph(), edges)
+
+    def _build(self, G: nx.Graph, edges: list[tuple[str, str, dict[str, Any]]]) -> nx.Graph:
+        node = cache(from_json if self.header.json_ids else str)
+        G.graph.update(self.report)
+        G.add_nodes_from((node(text), data) for text, data in self.nodes.items())
+        if G.is_multigraph():
+            G.add_edges_from(
+                (node(u), node(v), data.pop(EDGE_KEY, None), data) for u, v, data in edges
+            )
+        else:
+            G.add_edges_from((node(u), node(v), data) for u, v, data in edges)
+        return G

@@ -1,0 +1,166 @@
+"""Files of links: edge lists, and the formats that hold a whole graph."""
+
+from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Sequence
+from itertools import repeat
+from typing import IO, Any
+from xml.etree.ElementTree import ParseError
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from nx_ddpg.io.headers import end_columns
+from nx_ddpg.io.matrices import read_matrix_market
+from nx_ddpg.io.paths import PathLike, format_of, open_file
+from nx_ddpg.io.tables import Table, as_nodes
+
+#: Source, target, weight and time. A wider table without a header is some kind of matrix.
+MOST_UNNAMED_COLUMNS = 4
+
+
+def read_gml(file: IO[bytes]) -> nx.Graph:
+    """Name nodes by their labels, as NetworkX does, or by their ids if labels do not suffice."""
+    G = nx.parse_gml(file.read().decode("utf-8-sig"), label=None)
+    names = nx.get_node_attributes(G, "label")
+    if len(set(names.values())) < len(G):
+        return G
+    for data in G.nodes.values():
+        del data["label"]
+    return nx.relabel_nodes(G, names)
+
+
+def read_gexf(file: IO[bytes]) -> nx.Graph:
+    G = nx.read_gexf(file)
+    for node, data in G.nodes.items():
+        if data.get("label") in (node, None):  # GEXF's caption, which by default repeats the id.
+            data.pop("label", None)
+    return G
+
+
+def read_adjacency(file: IO[bytes]) -> nx.Graph:
+    matrix = sparse.csr_array(read_matrix_market(file))
+    if matrix.shape[0] != matrix.shape[1]:
+        raise ValueError(f"an adjacency matrix must be square, not {matrix.shape}")
+    return nx.from_scipy_sparse_array(
+        matrix, create_using=nx.DiGraph if (matrix != matrix.T).nnz else nx.Graph
+    )
+
+
+GRAPH_READERS: dict[str, Callable[[IO[bytes]], nx.Graph]] = {
+    ".gml": read_gml,
+    ".gexf": read_gexf,
+    ".mtx": read_adjacency,
+}
+
+
+def read_graph_file(path: PathLike) -> nx.Graph:
+    with open_file(path, "rb") as file:
+        try:
+            return GRAPH_READERS[format_of(path)](file)
+        except (nx.NetworkXError, ParseError, LookupError, TypeError) as error:
+            raise ValueError(f"not a readable {format_of(path)} file ({error})") from error
+
+
+def mentioned_ids(cells: pd.DataFrame) -> set[str]:
+    """Return what may be ids in an edge list, leaving out a first row that may be a header."""
+    rows = cells.iloc[1:] if len(cells) > 1 else cells
+    return {str(cell).strip() for cell in set(rows.iloc[:, :2].to_numpy().flat)}
+
+
+def edge_list_graph(
+    cells: pd.DataFrame,
+    known: Container[str],
+    *,
+    directed: bool,
+    header: bool | None,
+    ends: Sequence[str] | None,
+) -> nx.Graph:
+    """Return the graph of an edge list. Repeats merge, unless that would lose an attribute."""
+    if header is None and ends is not None:
+        header = not all(map(str.isdecimal, ends)) or None
+    table = Table.from_cells(cells, 2, known, header)
+    _check_shape(table)
+    source, target = _end_names(table) if ends is None else map(table.column, ends)
+    positions, ids = table.ids(source, target)
+    nodes = np.array(as_nodes(ids), dtype=object)
+    tails, heads = nodes[positions].T.tolist()
+    columns = _attributes(table, [name for name in table.names if name not in (source, target, "")])
+
+    G = _graph(nx.DiGraph if directed else nx.Graph, nodes, tails, heads, columns)
+    if repeats := len(tails) - G.number_of_edges():
+        links = zip(tails, heads, _records(columns), strict=False)
+        if columns and any(G.get_edge_data(u, v) != data for u, v, data in links):
+            return _graph(
+                nx.MultiDiGraph if directed else nx.MultiGraph, nodes, tails, heads, columns
+            )
+        G.graph["rows_merged"] = repeats
+    return G
+
+
+def _graph(
+    kind: type[nx.Graph],
+    nodes: Iterable[Hashable],
+    tails: list[Hashable],
+    heads: list[Hashable],
+    columns: dict[str, list[Any]],
+) -> nx.Graph:
+    G = kind()
+    G.add_nodes_from(nodes)
+    G.add_edges_from(zip(tails, heads, _records(columns), strict=False))
+    return G
+
+
+def _records(columns: dict[str, list[Any]]) -> Iterator[dict[str, Any]]:
+    if not columns:
+        return repeat({})
+    if list(columns) == ["weight"]:  # The usual case, at a third of the cost.
+        return ({"weight": weight} for weight in columns["weight"])
+    return (
+        {name: value for name, value in zip(columns, row, strict=True) if value is not None}
+        for row in zip(*columns.values(), strict=True)
+    )
+
+
+def _check_shape(table: Table) -> None:
+    names, cells = table.names, table.cells
+    if len(names) < 2:
+        raise ValueError(
+            "an edge list needs two columns, separated by commas, tabs, semicolons or spaces"
+        )
+    wide = len(names) > MOST_UNNAMED_COLUMNS and not table.has_header
+    if not table.has_header and len(set(widths := (cells != "").sum(axis=1))) > 1:
+        usual = widths.mode()[0]
+        line = (widths != usual).idxmax()
+        raise ValueError(
+            f"line {line} has {widths[line]} cells where most have {usual}; give each link one "
+            "row, with quotes around ids that hold the separator"
+        )
+    if wide or (len(cells) == len(names) - 1 > 1 and table.texts(names[0]) == names[1:]):
+        raise ValueError("this looks like a matrix; give one row per link, or a .mtx file")
+
+
+def _end_names(table: Table) -> tuple[str, str]:
+    if found := end_columns(table.names):
+        return table.names[found[0]], table.names[found[1]]
+    names = [name for name in table.names if name and name != table.find("weight")]
+    if len(names) < 2 or (len(names) > 2 and table.find("id") == names[0]):
+        raise ValueError("cannot tell which two columns hold the ends; name them with `ends`")
+    return names[0], names[1]
+
+
+def _attributes(table: Table, names: list[str]) -> dict[str, list[Any]]:
+    weight = table.find("weight") if table.has_header else _unnamed_weight(table)
+    columns = {name: table.values(name) for name in names if name != weight}
+    if weight in names:
+        weights = table.numbers(weight)
+        for row in np.flatnonzero(weights < 0):
+            table.refuse(row, weight, "is negative, which a weight cannot be")
+        columns["weight"] = weights.tolist()
+    return columns
+
+
+def _unnamed_weight(table: Table) -> str | None:
+    """A third column is the weight, unless it is all words."""
+    starts = (cell.lstrip("+-.")[:1] for cell in table.cells.get("3", ()))
+    return "3" if any(map(str.isdecimal, starts)) else None

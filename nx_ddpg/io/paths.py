@@ -1,0 +1,84 @@
+"""Files by name: their format, their compression, and replacing them safely."""
+
+import bz2
+import errno
+import gzip
+import lzma
+import os
+import shutil
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import IO, Any, TypeAlias
+
+PathLike: TypeAlias = str | os.PathLike[str]
+
+_COMPRESSORS: dict[str, Callable[..., Any]] = {
+    # Level 6 is the gzip program's own default; Python's 9 takes several times as long.
+    ".gz": partial(gzip.open, compresslevel=6),
+    ".bz2": bz2.open,
+    ".xz": lzma.open,
+}
+
+
+def format_of(path: PathLike) -> str:
+    """Return the suffix that names a file's format: ``".csv"`` for ``links.CSV.gz``."""
+    name = Path(Path(path).name.lower())
+    return name.with_suffix("").suffix if is_compressed(name) else name.suffix
+
+
+def is_compressed(path: PathLike) -> bool:
+    return Path(path).suffix.lower() in _COMPRESSORS
+
+
+def is_bare_name(name: object) -> bool:
+    """Whether an argument names a column or an attribute, as it cannot be meant for a file."""
+    return isinstance(name, str) and not format_of(name) and not os.path.exists(name)
+
+
+def open_file(path: PathLike, mode: str, **options: Any) -> IO[Any]:
+    """Open a file, through the compressor that its suffix names."""
+    opener = _COMPRESSORS.get(Path(path).suffix.lower(), open)
+    return opener(Path(path).expanduser(), mode, **options)
+
+
+@contextmanager
+def reading(path: PathLike) -> Iterator[None]:
+    """Put the file's name before any complaint about its contents."""
+    try:
+        yield
+    except (ValueError, EOFError, gzip.BadGzipFile, zlib.error, lzma.LZMAError) as error:
+        raise ValueError(f"{path}: {error}") from error
+
+
+@contextmanager
+def replacing(path: PathLike) -> Iterator[Path]:
+    """Yield a scratch path of the same name, which takes the place of ``path`` only on success."""
+    target = writable(path)
+    if target.exists() and not target.is_file():
+        yield target  # A device or a pipe has no contents to protect, and must not be replaced.
+        return
+    target = target.resolve()
+    with TemporaryDirectory(prefix=".nx-ddpg-", dir=target.parent) as folder:
+        draft = Path(folder, Path(path).name)
+        yield draft
+        with draft.open("rb+") as file:
+            os.fsync(file.fileno())
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
+
+
+def writable(path: PathLike) -> Path:
+    """Return the path, or raise the error that writing to it would."""
+    target = Path(path).expanduser()
+    if not target.parent.is_dir():
+        raise FileNotFoundError(errno.ENOENT, "No such folder", str(target.parent))
+    if target.is_dir():
+        raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR), str(path))
+    if not os.access(target if target.exists() else target.parent, os.W_OK):
+        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), str(path))
+    return target

@@ -1,0 +1,168 @@
+"""A table with named columns, whose cells are read as ids, numbers or attribute values."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Container, Hashable, Sequence
+from typing import Any, NamedTuple, NoReturn, Self
+
+import numpy as np
+import pandas as pd
+
+from nx_ddpg.arrays import Floats
+from nx_ddpg.checks import some
+from nx_ddpg.io.headers import header_row, plain
+
+_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,17}")
+_DECIMAL = re.compile(r"-?(0|[1-9][0-9]{0,14})?(\.[0-9]+)?(?<=[0-9])([eE][-+]?[0-9]+)?")
+#: Whole numbers as pandas and ``np.savetxt`` write them once they have become floats.
+_FLOATED = re.compile(r"[0-9]+\.0+|[0-9]\.[0-9]{18}e\+[01][0-9]")
+_THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2},[0-9]{3}")
+
+
+class Table(NamedTuple):
+    """Cells indexed by line number. Without a header the columns are named "1", "2", ...."""
+
+    cells: pd.DataFrame
+    has_header: bool
+
+    @classmethod
+    def from_cells(
+        cls, cells: pd.DataFrame, id_columns: int, known: Container[str], header: bool | None
+    ) -> Self:
+        if isinstance(cells.columns[0], str):
+            return cls(cells, True)
+        row = header_row(cells, id_columns, known) if header is not False else -1
+        if header:
+            row = max(row or 0, 0)
+        if row is None:
+            raise ValueError(
+                f"cannot tell whether line {cells.index[0]} ({some(cells.iloc[0])}) is a header; "
+                + (
+                    "give it a header that calls the ids 'id'"
+                    if known and id_columns == 1
+                    else "say so with `header`"
+                )
+            )
+        if row < 0:
+            return cls(cells.rename(columns=str), False)
+        return cls(_under_header(cells.iloc[row], cells.iloc[row + 1 :]), True)
+
+    @property
+    def names(self) -> list[str]:
+        return list(self.cells.columns)
+
+    def find(self, *wanted: str) -> str | None:
+        """Return the first column that has one of these names, in any letter case."""
+        return next((name for word in wanted for name in self.names if plain(name) == word), None)
+
+    def column(self, name: str) -> str:
+        """Return the column that the user means, or say which there are."""
+        if (found := name if name in self.names else self.find(plain(name))) is None:
+            raise ValueError(f"there is no column {name!r}, only {some(self.names)}")
+        return found
+
+    def texts(self, name: str) -> list[str]:
+        """Return a column as text, with "" where a cell is empty."""
+        codes, distinct = pd.factorize(self.cells[name])
+        return np.array([*map(_text, distinct.tolist()), ""], dtype=object)[codes].tolist()
+
+    def ids(self, *names: str) -> tuple[np.ndarray, list[str]]:
+        """Return the distinct ids of these columns, and each cell's position among them."""
+        cells = self.cells[list(names)].to_numpy(dtype=object)
+        codes, distinct = pd.factorize(cells.ravel(), use_na_sentinel=False)
+        texts = whole_numbers(["" if pd.isna(cell) else _text(cell) for cell in distinct])
+        merged, ids = pd.factorize(np.array(texts, dtype=object))
+        positions = merged[codes].reshape(cells.shape)
+        for row, column in np.argwhere((ids == "")[positions]):
+            self.refuse(row, names[column], "is not an id; fill the cell or remove the row")
+        return positions, ids.tolist()
+
+    def numbers(self, name: str, advice: str = "") -> Floats:
+        """Return a column of finite numbers, with decimal points or decimal commas."""
+        cells = self.cells[name].to_numpy()
+        try:
+            numbers = cells.astype(np.float64)
+        except (TypeError, ValueError):
+            numbers = self._loose_numbers(name)
+        for row in np.flatnonzero(~np.isfinite(numbers)):
+            self.refuse(row, name, f"is not a plain, finite number{advice}")
+        return numbers
+
+    def _loose_numbers(self, name: str) -> Floats:
+        texts = [text.replace("\N{MINUS SIGN}", "-") for text in self.texts(name)]
+        if {text.lower() for text in texts} <= {"true", "false"}:
+            return np.array([text.lower() == "true" for text in texts], dtype=np.float64)
+        commas = [row for row, text in enumerate(texts) if "," in text]
+        if commas and not any("." in text for text in texts):
+            if all(_THOUSANDS.fullmatch(texts[row]) for row in commas):
+                self.refuse(commas[0], name, "may mark decimals or thousands; use a decimal point")
+            texts = [text.replace(",", ".") for text in texts]
+        return np.array([_number(text) for text in texts])
+
+    def values(self, name: str) -> list[Any]:
+        """Return a column as attribute values: numbers if all are, and None where it is empty."""
+        column = self.cells[name]
+        if not all(isinstance(cell, str) for cell in column):
+            return column.astype(object).where(column.notna(), None).tolist()
+        texts = self.texts(name)
+        filled = set(texts) - {""}
+        kind = (
+            int if are_integers(filled) else float if all(map(_DECIMAL.fullmatch, filled)) else str
+        )
+        return [kind(text) if text else None for text in texts]
+
+    def refuse(self, row: Any, name: str, complaint: str) -> NoReturn:
+        cell = self.cells[name].iloc[[row]].tolist()[0]
+        shown = repr(cell[:40] if isinstance(cell, str) else cell)
+        raise ValueError(f"line {self.cells.index[row]}, column {name!r}: {shown} {complaint}")
+
+
+def are_integers(texts: Any) -> bool:
+    """Whether all are integers that are written back just as they stand, unlike 007."""
+    return all(map(_INTEGER.fullmatch, texts))
+
+
+def as_nodes(ids: Sequence[str]) -> list[Hashable]:
+    return list(map(int, ids) if are_integers(ids) else ids)
+
+
+def whole_numbers(texts: list[str]) -> list[str]:
+    """Write 7.0 as 7, if the whole column went through floating point."""
+    filled = [text for text in texts if text]
+    if all(
+        _FLOATED.fullmatch(text) and float(text) % 1 == 0 and float(text) < 2**53 for text in filled
+    ):
+        return [text and str(int(float(text))) for text in texts]
+    return texts
+
+
+def _under_header(header: pd.Series, body: pd.DataFrame) -> pd.DataFrame:
+    names = [_text(name) for name in header]
+    last_filled = body.iloc[:, -1] != ""
+    if not names[-1] and last_filled.all() and all(names[:-1]):
+        names = ["", *names[:-1]]  # R writes no name above its row names.
+    elif not names[-1] and last_filled.any():
+        raise ValueError(
+            f"line {last_filled.idxmax()} has more cells than the header; "
+            "put quotes around cells that hold the separator"
+        )
+    # A header comes again where files were joined.
+    body = body[(body.to_numpy() != header.to_numpy()).any(axis=1)].set_axis(names, axis=1)
+    body = body.loc[
+        :, [bool(name) or (body.iloc[:, k] != "").any() for k, name in enumerate(names)]
+    ]
+    if repeated := [name for name, count in Counter(body.columns).items() if count > 1]:
+        raise ValueError(f"the header on line {header.name} repeats {some(repeated)}; rename one")
+    return body
+
+
+def _text(cell: Any) -> str:
+    return unicodedata.normalize("NFC", str(cell).strip())
+
+
+def _number(text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        return np.nan
