@@ -1,0 +1,77 @@
+"""The ``nx-ddpg`` command. No numerical library is imported until a verb runs."""
+
+import re
+from typing import Any
+
+import click
+
+from nx_ddpg.cli import graphs, tasks
+
+
+class _Verbs(click.Group):
+    """Reports a user's mistake in one line."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except click.UsageError as error:
+            raise click.UsageError(_one_line(error.format_message())) from None
+        except (click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError):
+            raise
+        except Exception as error:
+            from networkx import NetworkXException
+
+            mistakes = ValueError, TypeError, OSError, ImportError, MemoryError, NetworkXException
+            if ctx.params["traceback"] or not isinstance(error, mistakes):
+                raise
+            verb = self.commands[str(ctx.invoked_subcommand)]
+            raise click.ClickException(_with_flags(_one_line(_message(error)), verb)) from None
+
+
+def _message(error: Exception) -> str:
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}"
+    return str(error) or type(error).__name__
+
+
+def _one_line(message: str) -> str:
+    return re.sub(r"\s*\n\s*", " ", message.strip())
+
+
+def _with_flags(message: str, verb: click.Command) -> str:
+    """Turn the library's ```keyword``` and ``keyword=value`` into the verb's own options."""
+    flags = {
+        option.name: " or ".join([option.opts[-1], *option.secondary_opts])
+        for option in verb.params
+        if isinstance(option, click.Option)
+    }
+
+    def flag(found: re.Match[str]) -> str:
+        if found[1] in flags:
+            return flags[found[1]]
+        return (
+            f"{flags[found[2]]} " if found[2] in flags and " " not in flags[found[2]] else found[0]
+        )
+
+    return re.sub(r"`(\w+)`|(?<![\w'/])(\w+)=(?=[\w'\"])", flag, message)
+
+
+@click.group(
+    "nx-ddpg",
+    cls=_Verbs,
+    commands=[*graphs.VERBS, *tasks.VERBS],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(package_name="nx-ddpg")
+@click.option("--traceback", is_flag=True, help="Show where an error arose.")
+def main(traceback: bool) -> None:
+    """Learn, refine and rewire weighted graphs from node features.
+
+    \b
+    Examples:
+      nx-ddpg learn digits -o digits.graphml
+      nx-ddpg refine links.csv --features papers.csv --text abstract -o refined.graphml
+    """

@@ -1,0 +1,117 @@
+"""The verbs that make a graph."""
+
+import click
+from click import option
+
+import nx_ddpg as nd
+from nx_ddpg.cli import options
+from nx_ddpg.cli.options import FILES, GRAPH_OUTPUTS, SOLVER, bundle
+
+EXPLAIN = option("--explain", metavar="FILE", help="Write a table of each link's fate, and why.")
+
+
+@click.command()
+@click.argument("source")
+@GRAPH_OUTPUTS
+@bundle(
+    "method",
+    *options.metric("sqeuclidean"),
+    options.N_NEIGHBORS,
+    options.keep_connected("no"),
+    *SOLVER,
+)
+@FILES
+def learn(source: str, out: dict, method: dict, files: dict) -> None:
+    """Learn a weighted graph from points.
+
+    SOURCE is a table or a matrix with a row for each point, a graph file with features, or one of
+    the data sets digits, letter, wiki, cora and citeseer.
+
+    \b
+    Examples:
+      nx-ddpg learn digits -o digits.graphml
+      nx-ddpg learn cells.csv --labels type --degree 10 -o cells.graphml -o cells.png
+    """
+    from nx_ddpg.cli import jobs
+
+    jobs.from_points(nd.ddpg_graph, jobs.Job(source, files, method, out), solved=True)
+
+
+@click.command()
+@click.argument("source")
+@GRAPH_OUTPUTS
+@EXPLAIN
+@bundle("method", *options.metric("cosine"), options.keep_connected("yes"), *SOLVER)
+@FILES
+def refine(source: str, out: dict, explain: str | None, method: dict, files: dict) -> None:
+    """Keep and reweigh the links that the features support.
+
+    SOURCE is an edge list, a graph file, or one of the data sets wiki, cora and citeseer.
+
+    \b
+    Examples:
+      nx-ddpg refine wiki -o wiki.graphml
+      nx-ddpg refine links.csv --features papers.csv --text abstract --layout -o refined.graphml
+    """
+    from nx_ddpg.cli import jobs
+
+    jobs.from_network(nd.refine_graph, jobs.Job(source, files, method, out), explain)
+
+
+@click.command()
+@click.argument("source")
+@GRAPH_OUTPUTS
+@EXPLAIN
+@bundle(
+    "method",
+    *options.metric("cosine"),
+    option(
+        "--smoothing",
+        type=options.NumberOrWord(float, auto="auto"),
+        help="How far features spread over the links, from 0 to below 1.  [default: auto]",
+    ),
+    options.N_NEIGHBORS,
+    options.keep_connected("yes"),
+    *SOLVER,
+)
+@FILES
+def rewire(source: str, out: dict, explain: str | None, method: dict, files: dict) -> None:
+    """Refine a network, and add the links that it lacks.
+
+    SOURCE is an edge list, a graph file, or one of the data sets wiki, cora and citeseer.
+
+    \b
+    Example:
+      nx-ddpg rewire cora -o cora.graphml --explain changes.csv
+    """
+    from nx_ddpg.cli import jobs
+
+    jobs.from_network(nd.rewire_graph, jobs.Job(source, files, method, out), explain)
+
+
+@click.command()
+@click.argument("source")
+@GRAPH_OUTPUTS
+@bundle(
+    "method",
+    *options.metric("sqeuclidean"),
+    *options.SAMPLE_DEPENDENT,
+    option("--max-neighbors", type=int, help="The most edges that leave one point."),
+    options.N_JOBS,
+)
+@FILES
+def sg(source: str, out: dict, method: dict, files: dict) -> None:
+    """Build the directed sample-dependent graph of points.
+
+    SOURCE is as for learn.
+
+    \b
+    Example:
+      nx-ddpg sg digits --max-neighbors 20 -o digits.graphml
+    """
+    from nx_ddpg.cli import jobs
+
+    jobs.from_points(nd.sample_dependent_graph, jobs.Job(source, files, method, out), solved=False)
+
+
+VERBS: list[click.Command] = [learn, refine, rewire, sg]

@@ -1,0 +1,87 @@
+"""What a verb's SOURCE stands for: a named data set, or the user's files."""
+
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import networkx as nx
+
+from nx_ddpg.io.network import GRAPH_FORMATS, read_network
+from nx_ddpg.io.paths import format_of, is_bare_name
+from nx_ddpg.io.vectors import labelled_nodes
+
+NETWORKS = ("wiki", "cora", "citeseer")
+POINT_CLOUDS = ("digits", "letter")
+
+
+class Source(NamedTuple):
+    """A graph, which has no edges if it came from points, and where its nodes keep their data."""
+
+    graph: nx.Graph
+    feature_names: str | list[str] = "features"
+    label_name: str = "label"
+
+    @property
+    def features(self) -> str | list[str]:
+        if self.feature_names == "features" and not self._has("features"):
+            raise ValueError("the nodes have no features; give them with `features`")
+        return self.feature_names
+
+    @property
+    def labels(self) -> str | None:
+        return self.label_name if self._has(self.label_name) else None
+
+    def _has(self, name: str) -> bool:
+        return any(value is not None for _, value in self.graph.nodes(data=name))
+
+
+def load(source: str, files: dict[str, Any], *, points: bool = False) -> Source:
+    """Load a network, or with ``points`` anything that has features. A file wins over a name."""
+    if not Path(source).is_file() and source in NETWORKS + POINT_CLOUDS:
+        if files:
+            raise ValueError(f"`{next(iter(files))}` goes with files, not the data set {source}")
+        if source in POINT_CLOUDS and not points:
+            raise ValueError(f"{source} has no links; make a graph with: nx-ddpg learn {source}")
+        return Source(_data_set(source))
+    if is_bare_name(source):
+        names = ", ".join(POINT_CLOUDS + NETWORKS)
+        raise ValueError(f"{source} is neither a file nor one of the data sets {names}")
+
+    options = dict(files)
+    if "columns" in options:
+        options["columns"] = [name for names in options["columns"] for name in names.split(",")]
+    if options.get("id_column") in ("none", "1"):
+        options["id_column"] = options["id_column"] == "1"
+    if format_of(source) in GRAPH_FORMATS and not (points and format_of(source) == ".mtx"):
+        return _graph_file(source, options)
+    if points and "features" not in options and format_of(source) != ".cites":
+        return Source(read_network(None, source, **options))
+    return Source(read_network(source, **options))
+
+
+def _graph_file(path: str, options: dict[str, Any]) -> Source:
+    """Here features and labels may also be attributes that the file already has."""
+    named = {}
+    for option, field in ("features", "feature_names"), ("labels", "label_name"):
+        from_table = option == "labels" and "features" in options
+        if is_bare_name(options.get(option)) and not from_table:
+            named[field] = options.pop(option)
+    if "features" not in options and "columns" in options:
+        named["feature_names"] = options.pop("columns")
+    source = Source(read_network(path, **options), **named)
+    if "label_name" in named and source.labels is None:
+        raise ValueError(f"{source.label_name} is neither a file nor an attribute of the nodes")
+    return source
+
+
+def _data_set(name: str) -> nx.Graph:
+    if name == "digits":
+        from sklearn.datasets import load_digits
+
+        X, y = load_digits(return_X_y=True)
+    else:
+        from nx_ddpg import datasets
+
+        if name in NETWORKS:
+            return getattr(datasets, f"load_{name}")()
+        X, y = datasets.load_letter()
+    return labelled_nodes(nx.Graph(name=name), X, y)

@@ -1,0 +1,168 @@
+"""What each verb does: load, call the library, write, and sum up."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Hashable
+from inspect import signature
+from typing import Any, NamedTuple
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+
+import nx_ddpg as nd
+from nx_ddpg import plotting
+from nx_ddpg.checks import some
+from nx_ddpg.cli.inputs import Source, load
+from nx_ddpg.cli.outputs import GRAPHS, PICTURES, TABLES, WHOLE_GRAPHS, Outputs
+from nx_ddpg.cli.summaries import graph_facts, graph_lines, link_lines, solve_line
+from nx_ddpg.io.appearance import node_labels
+from nx_ddpg.io.export import write_table
+
+#: From nearly a tree to nearly saturated, for data of any scale.
+SPARSITY_LAMS = (1e-3, 1e-2, 0.1, 1, 10)
+
+
+class Job(NamedTuple):
+    """A verb's SOURCE, and the options given for its input, its method and its output."""
+
+    source: str
+    files: dict[str, Any]
+    method: dict[str, Any]
+    out: dict[str, Any]
+
+    def start(self, formats: Collection[str], *, points: bool = False) -> tuple[Source, Outputs]:
+        outputs = Outputs(**self.out)
+        outputs.check(formats, self.inputs)
+        return load(self.source, self.files, points=points), outputs
+
+    @property
+    def inputs(self) -> list[Any]:
+        return [self.source, self.files.get("features"), self.files.get("labels")]
+
+
+def from_points(build: Callable[..., nx.Graph], job: Job, *, solved: bool) -> None:
+    source, outputs = job.start(GRAPHS + PICTURES, points=True)
+    G = build(source.graph, source.features, **job.method)
+    outputs.graph(G, source.labels)
+    facts = graph_facts(G, source.labels)
+    outputs.summary([*graph_lines(facts), *([solve_line(facts)] if solved else [])], facts)
+
+
+def from_network(build: Callable[..., nx.Graph], job: Job, explain: str | None) -> None:
+    if explain:
+        Outputs([explain]).check(TABLES, job.inputs)
+        if explain in job.out.get("paths", ()):
+            raise ValueError(f"{explain} is given for both -o and `explain`; choose another name")
+    source, outputs = job.start(GRAPHS + PICTURES)
+    H = build(source.graph, source.features, **job.method)
+    outputs.graph(H, source.labels, before=source.graph)
+    if explain:
+        write_table(nd.explain_edges(source.graph, H, source.features), explain)
+        outputs.written.append(explain)
+    facts = graph_facts(H, source.labels, source.graph)
+    outputs.summary([*link_lines(facts), *graph_lines(facts), solve_line(facts)], facts)
+
+
+def propagate(job: Job, seeds_per_class: int | None, seed: int) -> None:
+    source, outputs = job.start(TABLES + WHOLE_GRAPHS + PICTURES)
+    if source.labels is None:
+        raise ValueError("no node has a label; give some with `labels`")
+    G = source.graph
+    known = node_labels(G, source.labels)
+    seeds = known if seeds_per_class is None else _draw_seeds(known, seeds_per_class, seed)
+    method = dict(job.method)
+    if "priors" in method:
+        classes = {str(label): label for label in known.values()}
+        method["priors"] = {classes.get(text, text): p for text, p in method["priors"].items()}
+    found = nd.propagate_labels(G, seeds, **method)
+    outputs.table(pd.DataFrame({"label": found.labels, "confidence": found.confidence}))
+    outputs.graph(G, found, formats=WHOLE_GRAPHS)
+
+    unreached = int(found.labels.isna().sum())
+    facts: dict[str, Any] = {
+        "nodes": len(G),
+        "seeds": len(seeds),
+        "unreached": unreached,
+        "predicted": len(G) - len(seeds) - unreached,
+        "method": found.method,
+        "alpha": found.alpha,
+    }
+    lines = [
+        "Seeds: {seeds:,}   predicted: {predicted:,}   reached by no seed: {unreached:,}".format(
+            **facts
+        ),
+        f"Method: {found.method}" + f", alpha {found.alpha or 0:.3g}" * (found.alpha is not None),
+    ]
+    predicted = dict(found.labels.items())
+    if right := [bool(predicted[node] == known[node]) for node in known if node not in seeds]:
+        facts["accuracy"] = sum(right) / len(right)
+        lines.append(f"Accuracy on the {len(right):,} labels held back: {facts['accuracy']:.1%}")
+    outputs.summary(lines, facts)
+
+
+def _draw_seeds(
+    known: dict[Hashable, Hashable], per_class: int, seed: int
+) -> dict[Hashable, Hashable]:
+    nodes, seeds, drawn = list(known), {}, Counter[Hashable]()
+    for row in np.random.default_rng(seed).permutation(len(nodes)):
+        label = known[nodes[row]]
+        if drawn[label] < per_class:
+            seeds[nodes[row]] = label
+            drawn[label] += 1
+    return seeds
+
+
+def project(job: Job, name: str) -> None:
+    call: Any = {"slpp": nd.slpp, "lpp": nd.lpp, "mpme": nd.mpme_embedding}[name]
+    if unfit := [key for key in job.method if key not in signature(call).parameters]:
+        raise ValueError(f"`{unfit[0]}` does not go with --method {name}")
+    source, outputs = job.start((*TABLES, ".npy", *PICTURES), points=name == "slpp")
+    if name == "mpme":
+        embedding = call(source.graph, **job.method)
+    else:
+        embedding = call(source.graph, features=source.features, **job.method).embedding
+    outputs.table(embedding.rename(columns=lambda k: f"component_{k + 1}"))
+    outputs.array(embedding.to_numpy())
+    labels = source.labels and node_labels(source.graph, source.labels)
+    outputs.picture(lambda: plotting.draw_projection(embedding, labels))
+    nodes, k = embedding.shape
+    facts = {"nodes": nodes, "n_components": k, "method": name}
+    outputs.summary([f"Nodes: {nodes:,}   components: {k}   method: {name}"], facts)
+
+
+def plot(job: Job, kind: str, before: str | None) -> None:
+    source, outputs = job.start(PICTURES, points=kind == "sparsity")
+    G = source.graph
+    if kind == "sparsity":
+        method: dict[str, Any] = {"lams": SPARSITY_LAMS, **job.method}
+        graphs = nd.ddpg_path(G, features=source.features, **method)
+        outputs.picture(lambda: plotting.draw_sparsity(graphs))
+        lines = [f"lam {H.graph['lam']:g}: {H.number_of_edges():,} edges" for H in graphs]
+        return outputs.summary(lines, {"nodes": len(G)})
+
+    predicted = None if "labels" in job.files else Source(G, label_name="predicted").labels
+    labels, positions = predicted or source.labels, _stored_positions(G)
+    if kind == "adjacency":
+        outputs.picture(lambda: plotting.draw_adjacency(G, labels))
+    elif before is None:
+        outputs.picture(lambda: plotting.draw_graph(G, labels, positions=positions))
+    else:
+        given = _on_nodes_of(G, load(before, {}).graph)
+        outputs.picture(lambda: plotting.draw_refinement(given, G, labels, positions=positions)[0])
+    facts = graph_facts(G, labels)
+    return outputs.summary(graph_lines(facts), facts)
+
+
+def _stored_positions(G: nx.Graph) -> list[str] | None:
+    placed = all(isinstance(data.get(axis), float) for data in G.nodes.values() for axis in "xy")
+    return ["x", "y"] if placed else None
+
+
+def _on_nodes_of(G: nx.Graph, given: nx.Graph) -> nx.Graph:
+    """Return the given links on G's nodes. An edge list lacks the nodes that have no link."""
+    node_of = {str(node): node for node in G}
+    if strangers := [node for node in given if str(node) not in node_of]:
+        raise ValueError(f"nodes {some(strangers)} of `before` are not in the graph")
+    links = nx.empty_graph(G)
+    links.add_edges_from((node_of[str(u)], node_of[str(v)]) for u, v in given.edges())
+    return links

@@ -1,0 +1,124 @@
+"""Where a verb's results go: files by their suffix, and a summary to the terminal."""
+
+import json
+import math
+import os
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from importlib.util import find_spec
+from typing import Any
+
+import click
+import networkx as nx
+import numpy as np
+import pandas as pd
+
+from nx_ddpg import plotting
+from nx_ddpg.io import export
+from nx_ddpg.io.paths import format_of, is_compressed, open_file, replacing, writable
+
+PICTURES = (".png", ".svg", ".pdf", ".jpg")
+TABLES = (".csv", ".tsv", ".txt", ".parquet")
+WHOLE_GRAPHS = (".graphml", ".gexf", ".gml")
+GRAPHS = (*WHOLE_GRAPHS, *TABLES, ".mtx", ".npz")
+#: Sharp on a dense screen or a page, and still a small file.
+DOTS_PER_INCH = 150
+
+
+@dataclass
+class Outputs:
+    paths: Sequence[str] = ()
+    layout: bool = False
+    omit_features: bool = False
+    as_json: bool = False
+    written: list[str] = field(default_factory=list)
+
+    def check(self, formats: Collection[str], inputs: Iterable[Any]) -> None:
+        """Refuse now, before any work, what could not be written afterwards."""
+        sources = [path for path in inputs if isinstance(path, str) and os.path.exists(path)]
+        for path in self.paths:
+            suffix = format_of(path)
+            if suffix not in formats or (is_compressed(path) and suffix in (*PICTURES, ".npz")):
+                raise ValueError(f"cannot write {path}; end its name in {', '.join(formats)}")
+            if writable(path).exists() and any(os.path.samefile(path, other) for other in sources):
+                raise ValueError(f"{path} is also an input; choose another name")
+            for suffixes, module, extra in (
+                (PICTURES, "matplotlib", "plot"),
+                (".parquet", "pyarrow", "parquet"),
+            ):
+                if suffix in suffixes and not find_spec(module):
+                    raise ImportError(f"{path} needs {module}: pip install 'nx-ddpg[{extra}]'")
+
+    def ending_in(self, formats: Collection[str]) -> list[str]:
+        return [path for path in self.paths if format_of(path) in formats]
+
+    def graph(
+        self,
+        G: nx.Graph,
+        labels: Any,
+        *,
+        before: nx.Graph | None = None,
+        formats: Collection[str] = GRAPHS,
+    ) -> None:
+        """Write G as files and pictures. ``labels`` is an attribute's name or a propagation."""
+        positions = cache(lambda: plotting.layout(G))
+        for path in self.ending_in(formats):
+            left_out = export.write_graph(
+                G,
+                path,
+                features=not self.omit_features,
+                positions=positions() if self.layout else None,
+                labels=labels if self.layout or not isinstance(labels, str) else None,
+            )
+            self.written.append(path)
+            if left_out:
+                click.echo(f"Not in {path}: {'; '.join(left_out)}. GraphML holds all.", err=True)
+        if before is None:
+            self.picture(lambda: plotting.draw_graph(G, labels, positions=positions()))
+        else:
+            self.picture(
+                lambda: plotting.draw_refinement(before, G, labels, positions=positions())[0]
+            )
+
+    def table(self, table: pd.DataFrame) -> None:
+        """Write a table by node."""
+        for path in self.ending_in(TABLES):
+            export.check_distinct_text(table.index)
+            export.write_table(table.reset_index(names="node"), path)
+            self.written.append(path)
+
+    def array(self, array: np.ndarray) -> None:
+        for path in self.ending_in([".npy"]):
+            with replacing(path) as draft, open_file(draft, "wb") as file:
+                np.save(file, array)
+            self.written.append(path)
+
+    def picture(self, draw: Callable[[], Any]) -> None:
+        """Save the figure of the axes that ``draw`` returns, if any picture was asked for."""
+        if not (paths := self.ending_in(PICTURES)):
+            return
+        from matplotlib import pyplot
+
+        pyplot.switch_backend("agg")
+        figure = draw().figure
+        for path in paths:
+            with replacing(path) as draft:
+                figure.savefig(draft, dpi=DOTS_PER_INCH)
+            self.written.append(path)
+        pyplot.close(figure)
+
+    def summary(self, lines: Iterable[str], facts: dict[str, Any]) -> None:
+        if self.as_json:
+            plain = {name: value for name, value in facts.items() if _is_json(value)}
+            click.echo(json.dumps(plain | {"written": self.written}))
+            return
+        for line in lines:
+            click.echo(line)
+        click.echo(
+            f"Wrote {', '.join(self.written)}" if self.written else "Nothing written; add -o FILE."
+        )
+
+
+def _is_json(value: Any) -> bool:
+    return math.isfinite(value) if isinstance(value, float) else isinstance(value, str | int | None)

@@ -1,0 +1,58 @@
+"""What the terminal says about a result: facts for scripts, and the same in a few lines."""
+
+from typing import Any
+
+import networkx as nx
+
+from nx_ddpg.convert.links import links_of
+from nx_ddpg.io.appearance import node_labels
+
+
+def graph_facts(G: nx.Graph, labels: str | None, before: nx.Graph | None = None) -> dict[str, Any]:
+    count = (
+        nx.number_weakly_connected_components if G.is_directed() else nx.number_connected_components
+    )
+    facts = G.graph | {"nodes": len(G), "edges": G.number_of_edges(), "components": count(G)}
+    if labels is not None:
+        facts["same_class_share"] = _same_class_share(G, labels)
+        if before is not None:
+            facts["same_class_share_before"] = _same_class_share(before, labels)
+    return facts
+
+
+def _same_class_share(G: nx.Graph, labels: str) -> float | None:
+    """Return the share of linked pairs, among those labelled, whose classes agree."""
+    classes = node_labels(G, labels)
+    nodes, pairs = list(G), links_of(G).pairs
+    ends = ((nodes[i], nodes[j]) for i, j in zip(pairs.i.tolist(), pairs.j.tolist(), strict=True))
+    agree = [bool(classes[u] == classes[v]) for u, v in ends if u in classes and v in classes]
+    return sum(agree) / len(agree) if agree else None
+
+
+def graph_lines(facts: dict[str, Any]) -> list[str]:
+    lines = ["Nodes: {nodes:,}   edges: {edges:,}   components: {components:,}".format(**facts)]
+    if facts.get("nodes_dropped"):
+        lines.append("Nodes dropped for lack of features: {nodes_dropped:,}".format(**facts))
+    if (share := facts.get("same_class_share")) is not None:
+        before = facts.get("same_class_share_before")
+        was = "" if before is None else f" (was {before:.0%})"
+        lines.append(f"Edges within a class: {share:.0%}{was}")
+    return lines
+
+
+def link_lines(facts: dict[str, Any]) -> list[str]:
+    line = "Links given: {links_given:,}   kept: {links_kept:,}   removed: {links_removed:,}"
+    lines = [(line + "   added: {links_added:,}" * ("links_added" in facts)).format(**facts)]
+    merged, loops = facts["links_merged"] + facts.get("rows_merged", 0), facts["self_loops_dropped"]
+    if merged or loops:
+        lines.append(
+            f"Repeated or reversed links merged: {merged:,}   self-links dropped: {loops:,}"
+        )
+    return lines
+
+
+def solve_line(facts: dict[str, Any]) -> str:
+    line = (
+        "lam: {lam:.4g}   residual: {residual:.1e}   evaluations: {evaluations}   engine: {engine}"
+    )
+    return line.format(**facts)
