@@ -1,16 +1,10 @@
 """Whether a graph fits in memory as NetworkX objects."""
 
-import psutil
+from nx_ddpg.checks import require_memory
 
-#: An edge's attribute dict, its float, its two adjacency entries and the arrays it is built from.
-EDGE_BYTES = 400
+#: An edge's dict, float and two adjacency entries, the arrays it is built from, and room to use it.
+EDGE_BYTES = 600
 
 
-def check_edges_fit(edges: float, remedy: str) -> None:
-    """Refuse, before anything is allocated, a graph that would take over half of the memory."""
-    needed, memory = edges * EDGE_BYTES, psutil.virtual_memory().total
-    if needed > memory / 2:
-        raise MemoryError(
-            f"this graph would have about {edges:.2g} edges, which take {needed / 2**30:,.0f} GiB "
-            f"in NetworkX, on a machine with {memory / 2**30:,.0f} GiB; {remedy}"
-        )
+def check_edges_fit(edges: float, advice: str) -> None:
+    require_memory(edges * EDGE_BYTES, f"a NetworkX graph of about {edges:.2g} edges", advice)
