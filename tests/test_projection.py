@@ -31,7 +31,7 @@ def assert_close(found, expected, share=1e-6):
 
 @pytest.mark.parametrize("form", [np.array, sparse.csr_array])
 @pytest.mark.parametrize("self_loops", [False, True])
-@pytest.mark.parametrize("shape", [(900, 6), (30, 80)])
+@pytest.mark.parametrize("shape", [(2600, 6), (300, 6), (30, 80)])
 def test_slpp_equals_the_formulas(shape, self_loops, form):
     rng = np.random.default_rng(0)
     X, new = rng.gamma(2, size=shape), rng.gamma(2, size=(5, shape[1]))

@@ -6,38 +6,28 @@ exceeds the mean of row i, the point itself included, and 0 elsewhere.
 
 import math
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
-from nx_ddpg.arrays import BLOCK_ENTRIES, Floats, Ints, Mask, Pairs, row_blocks
+from nx_ddpg.arrays import Floats, Ints, Mask, Pairs, row_blocks
 from nx_ddpg.geometry.base import Metric
 from nx_ddpg.geometry.extent import largest_dissimilarity
 from nx_ddpg.geometry.neighbors import nearest
 from nx_ddpg.geometry.sampling import sample_rows
 from nx_ddpg.geometry.vectors import Cosine, SquaredEuclidean, squared_norms
-from nx_ddpg.parallel import spread
+from nx_ddpg.parallel import one_blas_thread, spread
 
 #: Values of β in ``2t² = 1 / (βn)``, in the order tried. The first keeps about one pair in eight.
 #: Among few points in many dimensions it leaves each point similar only to itself.
 SHARPNESS = (8, 4, 2, 1, 1 / 2, 1 / 4, 1 / 8)
 #: Rows of a block, at the least: a matrix product with fewer waits on memory.
 FEWEST_ROWS = 32
+#: Entries of the rows that stand for all when t is chosen and the arcs are counted in advance.
+SAMPLED_ENTRIES = 1 << 18
 #: Rough seconds to turn one dissimilarity into a weight.
 WEIGHT_SECONDS = 3e-9
-#: Groups of blocks in a pass over W. Each returns n column sums, so they must be few.
-GROUPS = 64
 #: Points that are tried as proof that near ones are above the mean, before a whole row is.
 WITNESSES = 2048
-
-
-class Sums(NamedTuple):
-    """All that a projection needs of W."""
-
-    #: Row sums plus column sums.
-    degrees: Floats
-    #: ``Zᵀ W Z``.
-    form: Floats
 
 
 class Similarity:
@@ -56,8 +46,8 @@ class Similarity:
 
     def arcs(self) -> tuple[Pairs, Floats]:
         """Return every arc between different points, sorted, and its weight."""
-        blocks = self._blocks(self._everyone)
-        found = spread(Similarity._arcs_from, self, blocks, self._seconds(self.n))
+        blocks = self.blocks(self._everyone)
+        found = spread(Similarity._arcs_from, self, blocks, self.seconds(self.n))
         i, j, weights = map(np.concatenate, zip(*found, strict=True))
         return Pairs(i, j), weights
 
@@ -68,21 +58,17 @@ class Similarity:
         doubtful = self._everyone[~self._surely_above_mean(s)]
         means = np.zeros(self.n)
         if len(doubtful):
-            blocks, seconds = self._blocks(doubtful), self._seconds(len(doubtful))
+            blocks, seconds = self.blocks(doubtful), self.seconds(len(doubtful))
             means[doubtful] = np.concatenate(spread(Similarity._means, self, blocks, seconds))
         kept = s > means[:, None]
         return Pairs(kept.nonzero()[0], near.index[kept]), s[kept]
 
-    def sums(self, Z: Floats, *, self_loops: bool) -> Sums:
-        groups = np.array_split(self._everyone, min(GROUPS, len(self._blocks(self._everyone))))
-        found = spread(_multiply, (self, Z), groups, self._seconds(self.n))
-        degrees = sum((share for share, _ in found), np.full(self.n, 2.0 * self_loops))
-        product = np.concatenate([rows for _, rows in found])
-        return Sums(degrees, Z.T @ (product + Z if self_loops else product))
+    def rows(self, rows: Ints) -> tuple[Floats, Floats]:
+        """Return these rows of s, and the mean that each must exceed."""
+        return self._similarities(self._dissimilarities(rows), self.t)
 
-    def weights(self, rows: Ints) -> Floats:
-        """Return these rows of W, with zeros on the diagonal."""
-        return self._weigh(self._dissimilarities(rows), rows, self.t)
+    def seconds(self, rows: int) -> float:
+        return rows * self.n * (self.metric.entry_seconds + WEIGHT_SECONDS)
 
     def _dissimilarities(self, rows: Ints) -> Floats:
         """Return whole rows of φ, with exact zeros between identical points."""
@@ -121,12 +107,12 @@ class Similarity:
             return np.exp(values, out=values)
 
     def _arcs_from(self, rows: Ints) -> tuple[Ints, Ints, Floats]:
-        W = self.weights(rows).ravel()
+        W = self._weigh(self._dissimilarities(rows), rows, self.t).ravel()
         kept = np.flatnonzero(W > 0)
         return rows[kept // self.n], kept % self.n, W[kept]
 
     def _means(self, rows: Ints) -> Floats:
-        return self._similarities(self._dissimilarities(rows), self.t)[1]
+        return self.rows(rows)[1]
 
     def _row_totals(self, rows: Ints) -> Floats:
         return self._sum_rows(self._dissimilarities(rows))
@@ -158,8 +144,8 @@ class Similarity:
             offsets = 0 if metric.offsets is None else metric.offsets
             own += offsets
             return metric.link(self.n * own + own.sum() - 2 * offsets)
-        blocks = self._blocks(self._everyone)
-        return np.concatenate(spread(Similarity._row_totals, self, blocks, self._seconds(self.n)))
+        blocks = self.blocks(self._everyone)
+        return np.concatenate(spread(Similarity._row_totals, self, blocks, self.seconds(self.n)))
 
     @cached_property
     def _farthest(self) -> float:
@@ -174,26 +160,12 @@ class Similarity:
         return t
 
     def _sampled_degrees(self, t: float) -> Ints:
-        rows = sample_rows(self.n, max(FEWEST_ROWS // 2, BLOCK_ENTRIES // self.n))
-        return np.count_nonzero(self._weigh(self._dissimilarities(rows), rows, t), axis=1)
+        rows = sample_rows(self.n, max(FEWEST_ROWS // 2, SAMPLED_ENTRIES // self.n))
+        with one_blas_thread:  # Its idle threads would spin on into the work that follows.
+            return np.count_nonzero(self._weigh(self._dissimilarities(rows), rows, t), axis=1)
 
-    def _blocks(self, rows: Ints) -> list[Ints]:
+    def blocks(self, rows: Ints) -> list[Ints]:
         return [rows[part] for part in row_blocks(len(rows), 4 * self.n, FEWEST_ROWS)]
-
-    def _seconds(self, rows: int) -> float:
-        return rows * self.n * (self.metric.entry_seconds + WEIGHT_SECONDS)
-
-
-def _multiply(shared: tuple[Similarity, Floats], group: Ints) -> tuple[Floats, Floats]:
-    """Return what a group of rows adds to the degrees, and those rows of ``W Z``."""
-    similarity, Z = shared
-    degrees, products = np.zeros(similarity.n), []
-    for rows in similarity._blocks(group):
-        W = similarity.weights(rows)
-        degrees += W.sum(axis=0)
-        degrees[rows] += W.sum(axis=1)
-        products.append(W @ Z)
-    return degrees, np.concatenate(products)
 
 
 def _squared_radii(metric: SquaredEuclidean) -> Floats:

@@ -13,6 +13,7 @@ from nx_ddpg.convert.points import Points, as_points
 from nx_ddpg.convert.weights import weight_matrix
 from nx_ddpg.geometry.metrics import MetricLike, make_metric
 from nx_ddpg.geometry.similarity import Similarity
+from nx_ddpg.geometry.similarity_sums import similarity_sums
 from nx_ddpg.geometry.subspace import Frame, LinearMap, frame_of, smoothest_directions
 from nx_ddpg.learning.embedding import by_node
 from nx_ddpg.parallel import workers
@@ -193,13 +194,13 @@ def slpp(
     frame = _frame(points, n_components, max_rank)
     with workers(n_jobs):
         similarity = Similarity(make_metric(points.matrix, metric, metric_params), width)
-        degrees, form = similarity.sums(frame.coordinates, self_loops=self_loops)
+        degrees, linked = similarity_sums(similarity, frame.coordinates, self_loops=self_loops)
     if not degrees.any():
         raise ValueError(
             f"the sample-dependent graph has no arcs at t={similarity.t:.3g}: t is too small, or "
             "the points are too few or all about equally far apart; try lpp on a knn_graph"
         )
-    linear = smoothest_directions(frame, degrees, form + form.T, n_components)
+    linear = smoothest_directions(frame, degrees, linked, n_components)
     embedding = by_node(linear.apply(points.matrix), points.nodes)
     names = _column_names(data if features is None else features)
     return Projection(embedding, *linear, names, similarity.t)
