@@ -5,7 +5,7 @@ import numpy as np
 
 
 def residual(G, phi, candidates=None, forest=None):
-    """Recompute G's residual from its weights. ``candidates`` and ``forest`` are boolean matrices."""
+    """Recompute G's residual from its weights. Candidates and forest are boolean matrices."""
     lam, n = G.graph["lam"], len(G)
     W = nx.to_numpy_array(G) / lam
     W = np.maximum(W, W.T)

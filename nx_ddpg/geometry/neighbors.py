@@ -1,17 +1,25 @@
 """Nearest neighbours under any metric. Ties break by index, the same way on every machine."""
 
+from importlib.util import find_spec
 from typing import NamedTuple
 
 import numpy as np
 
 from nx_ddpg.arrays import Floats, Ints, Pairs
 from nx_ddpg.geometry.base import Metric
-from nx_ddpg.geometry.screens import Screen, choose_screen
+from nx_ddpg.geometry.screens import Screen, SinglePrecisionScan, choose_screen
 from nx_ddpg.parallel import spread
 
 #: Low bits of a float64 that ranking ignores. Values that agree to seven digits are tied, so
 #: round-off, such as from rescaling the data, cannot reorder them.
 IGNORED_BITS = 28
+#: An exact search that is expected to take longer than this may give way to an approximate one.
+SLOW_SECONDS = 10.0
+WANTED_RECALL = 0.9
+#: Queries on which recall is measured, to about a percent.
+RECALL_SAMPLE = 300
+#: The share of cells beyond which an approximate search gains nothing.
+MOST_OPENED = 0.25
 
 
 class Neighbors(NamedTuple):
@@ -40,8 +48,11 @@ class _Search(NamedTuple):
     k: int
 
 
-def nearest(metric: Metric, k: int) -> Neighbors:
-    """Return each point's k nearest other points, or all of them if there are fewer."""
+def nearest(metric: Metric, k: int, search: str = "exact") -> Neighbors:
+    """Return each point's k nearest other points, or all of them if there are fewer.
+
+    With ``search="auto"``, a search that would be slow is approximate if Faiss is installed.
+    """
     n = metric.n
     k = min(k, n - 1)
     if k < 1:
@@ -53,27 +64,62 @@ def nearest(metric: Metric, k: int) -> Neighbors:
     # Identical points share one search, and only the first k + 1 of them can be anyone's neighbour.
     twins = metric.first_twins()
     distinct, distinct_of = np.unique(twins, return_inverse=True)
-    found = nearest_among(metric, distinct, np.flatnonzero(_ranks(twins) <= k), k + 1)
+    found = nearest_among(metric, distinct, np.flatnonzero(_ranks(twins) <= k), k + 1, search)
     index, dissimilarity = found.index[distinct_of], found.dissimilarity[distinct_of]
     itself = index == everyone[:, None]
     itself[~itself.any(axis=1), -1] = True
-    return Neighbors(index[~itself].reshape(n, k), dissimilarity[~itself].reshape(n, k))
+    return Neighbors(
+        index[~itself].reshape(n, k), dissimilarity[~itself].reshape(n, k), found.recall
+    )
 
 
-def nearest_among(metric: Metric, queries: Ints, among: Ints, k: int) -> Neighbors:
+def nearest_among(
+    metric: Metric, queries: Ints, among: Ints, k: int, search: str = "exact"
+) -> Neighbors:
     """Return each query's k nearest in ``among``, which is sorted and may hold the query itself."""
     k = min(k, len(among))
-    return search(metric, choose_screen(metric, among, k), queries, among, k)
+    exact = _Search(metric, choose_screen(metric, among, k), among, k)
+    slow = exact.screen.query_seconds * len(queries) > SLOW_SECONDS
+    if search == "auto" and slow and isinstance(exact.screen, SinglePrecisionScan):
+        return _approximately(exact, queries) or _run(exact, queries)
+    return _run(exact, queries)
 
 
-def search(metric: Metric, screen: Screen, queries: Ints, among: Ints, k: int) -> Neighbors:
+def _run(search: _Search, queries: Ints) -> Neighbors:
     """Rank what the screen passes by its exact dissimilarity."""
-    tasks = np.split(queries, range(screen.queries_at_once, len(queries), screen.queries_at_once))
-    seconds = screen.query_seconds * len(queries)
-    index, dissimilarity, _ = zip(
-        *spread(_search_block, _Search(metric, screen, among, k), tasks, seconds), strict=True
-    )
+    step = search.screen.queries_at_once
+    tasks = np.split(queries, range(step, len(queries), step))
+    blocks = spread(_search_block, search, tasks, search.screen.query_seconds * len(queries))
+    index, dissimilarity, _ = zip(*blocks, strict=True)
     return Neighbors(np.concatenate(index), np.concatenate(dissimilarity))
+
+
+def _approximately(exact: _Search, queries: Ints) -> Neighbors | None:
+    """Open enough cells for `WANTED_RECALL` on one sample, and report the recall on another.
+
+    Returns None without Faiss, or if that takes so many cells that an exact search is as quick.
+    """
+    if not find_spec("faiss") or exact.metric.coordinates is None:
+        return None
+
+    from nx_ddpg.geometry.approximate import InvertedLists
+
+    lists = InvertedLists(exact.metric.coordinates, exact.among, exact.k)
+    search = exact._replace(screen=lists)
+    tuning, testing = np.random.default_rng(0).choice(queries, (2, RECALL_SAMPLE))
+    truth = _run(exact, tuning)
+    while _recall(_run(search, tuning), truth) < WANTED_RECALL:
+        lists.opened += -(-lists.opened // 3)
+        if lists.opened > MOST_OPENED * lists.cells:
+            return None
+    recall = _recall(_run(search, testing), _run(exact, testing))
+    return _run(search, queries)._replace(recall=recall)
+
+
+def _recall(found: Neighbors, truth: Neighbors) -> float:
+    """Return the share of neighbours as near as the true k-th, leaving out the query's own place."""
+    limit = ranking_keys(truth.dissimilarity[:, -1:])
+    return float((ranking_keys(found.dissimilarity[:, 1:]) <= limit).mean())
 
 
 def ranking_keys(values: Floats) -> Ints:

@@ -23,6 +23,7 @@ def ddpg_graph(
     lam: float | str = "auto",
     degree: float | None = None,
     n_neighbors: int | str | None = "auto",
+    search: str = "auto",
     scale: float | None = None,
     keep_connected: bool = False,
     tol: float = 1e-3,
@@ -56,6 +57,9 @@ def ddpg_graph(
     n_neighbors : int, None or "auto"
         The candidates: the symmetric k-NN graph, or all pairs for None. "auto" is all pairs up to
         2,000 nodes and 20 neighbours beyond.
+    search : {"auto", "exact"}
+        "auto" finds neighbours approximately where an exact search would be slow and the extra
+        ``large`` is installed. The report gives the recall.
     scale : float, optional
         The dissimilarity from which no pair is joined. By default the largest of all.
     keep_connected : bool
@@ -103,7 +107,7 @@ def ddpg_graph(
     >>> G[0][1], G.has_edge(0, 3)
     ({'weight': 1.0}, False)
     """
-    options = Options(lam, degree, scale, keep_connected, tol, solver, max_iter, seed)
+    options = Options(lam, degree, scale, keep_connected, tol, solver, max_iter, seed, search)
     points = as_points(data, features, nodelist)
     with solving(n_jobs):
         solution = _learner(points, metric, metric_params, n_neighbors, options).learn()

@@ -63,7 +63,9 @@ class Learner(NamedTuple):
             many = max(AUTO_NEIGHBORS, int(1.5 * (options.degree or 0)))
             n_neighbors = None if small or isinstance(metric, Stored) else many
         if n_neighbors is not None:
-            neighbors = nearest(metric, positive_integer("n_neighbors", n_neighbors))
+            neighbors = nearest(
+                metric, positive_integer("n_neighbors", n_neighbors), options.search
+            )
             pairs, dissimilarities = neighbors.pairs()
             learner = cls.on_pairs(metric, pairs, options, dissimilarities)
             learner.facts["neighbor_recall"] = neighbors.recall

@@ -44,17 +44,22 @@ class Step(NamedTuple):
 
 
 def minimise(
-    problem: Problem, engine: Engine, start: Floats, tol: float, monitor: Monitor
+    problem: Problem,
+    engine: Engine,
+    start: Floats | None,
+    tol: float,
+    monitor: Monitor,
+    measure: Callable[[Problem, Floats, Floats], float] = Problem.residual,
 ) -> Point:
-    """Return a point whose residual is within ``tol``. It is the last that the engine saw."""
+    """Return a point whose residual, by this measure, is within ``tol``. The engine saw it last."""
 
     def evaluate(weights: Floats) -> Point:
         monitor.count()
         R = engine.resistances(weights)
-        monitor.reached(problem.residual(weights, R))
+        monitor.reached(measure(problem, weights, R))
         return Point(weights, R, monitor.residual)
 
-    point = evaluate(problem.clip(start))
+    point = evaluate(problem.starting_point() if start is None else problem.clip(start))
     for _ in range(MOST_RESCALINGS):
         if point.residual <= tol or (weights := _rescaled(problem, point)) is None:
             break

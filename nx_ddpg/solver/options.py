@@ -9,6 +9,7 @@ from nx_ddpg.solver.monitor import Monitor
 from nx_ddpg.solver.problem import Candidates
 
 SOLVERS = "auto", "exact", "sampled"
+SEARCHES = "auto", "exact"
 #: Outside this range of λ*, products of weights leave float64.
 LAM_RANGE = 1e-30, 1e30
 
@@ -25,6 +26,7 @@ class Options:
     solver: str = "auto"
     max_iter: int = 1000
     seed: Any = 0
+    search: str = "auto"
 
     def __post_init__(self) -> None:
         if isinstance(self.lam, str):
@@ -40,6 +42,7 @@ class Options:
         positive_number("tol", self.tol)
         positive_integer("max_iter", self.max_iter)
         one_of("solver", self.solver, SOLVERS)
+        one_of("search", self.search, SEARCHES)
 
 
 class Solution(NamedTuple):

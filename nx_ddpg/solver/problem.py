@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from nx_ddpg.arrays import Floats, Ints, Mask, Pairs
-from nx_ddpg.solver.engines.base import node_sums
+from nx_ddpg.solver.engines.base import end_precisions, node_sums, pair_resistances
 
 #: R never exceeds 2, so a pair that costs this much, round-off allowed for, is never an edge.
 PROHIBITIVE = 2 - 1e-12
@@ -66,6 +66,11 @@ class Problem(NamedTuple):
     def residual(self, weights: Floats, R: Floats) -> float:
         return residual(weights, R, self.costs, self.lower, self.upper)
 
+    def total_residual(self, weights: Floats, R: Floats) -> float:
+        """Return all feasible steps together, as a share of all weights, both in leverage."""
+        steps = (R * _feasible_steps(weights, R, self.costs, self.lower, self.upper)).sum()
+        return float(steps / (max(steps, (R * weights).sum()) or 1))
+
     def rescaled(self, weights: Floats, R: Floats, exponent: float) -> Floats:
         """Return ``w (R/c)^exponent`` within bounds. At exponent 1 the objective cannot rise."""
         return self.clip(weights * (R / self._positive_costs()) ** exponent)
@@ -92,18 +97,14 @@ def costs_of(dissimilarities: Floats, scale: float) -> Floats:
 def residual(
     weights: Floats | float, R: Floats, costs: Floats, lower: Floats | float, upper: float
 ) -> float:
-    """Return the longest feasible Newton step of one weight, relative to that weight's range."""
+    """Return the longest feasible step of one weight, relative to that weight's range."""
+    steps = _feasible_steps(weights, R, costs, lower, upper)
+    return float((steps * np.maximum(R, 1 / upper)).max(initial=0))
+
+
+def _feasible_steps(
+    weights: Floats | float, R: Floats, costs: Floats, lower: Floats | float, upper: float
+) -> Floats:
+    """Return how far each weight would move by a damped Newton step of its own."""
     step = (R - costs) / (np.maximum(R, costs) * R)
-    moved = np.minimum(np.maximum(step, lower - weights), upper - weights)
-    return float((np.abs(moved) * np.maximum(R, 1 / upper)).max(initial=0))
-
-
-def end_precisions(pairs: Pairs, weights: Floats, n: int) -> tuple[Floats, Floats]:
-    """Return the diagonal of ``I + L`` at each end of each pair, less the pair's own weight."""
-    degrees = node_sums(pairs, weights, n)
-    return 1 + (degrees[pairs.i] - weights), 1 + (degrees[pairs.j] - weights)
-
-
-def pair_resistances(weights: Floats, a: Floats, b: Floats) -> Floats:
-    """Return R given all other nodes: the pair's weight in parallel with a and b in series."""
-    return 1 / (weights + a * b / (a + b))
+    return np.abs(np.minimum(np.maximum(step, lower - weights), upper - weights))

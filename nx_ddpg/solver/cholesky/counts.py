@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nx_ddpg.arrays import Ints, Pairs
+from nx_ddpg.arrays import Floats, Ints, Pairs
 from nx_ddpg.compiled import kernel
 from nx_ddpg.solver.cholesky.ordering import fill_reducing_order
 
@@ -21,6 +21,10 @@ class Elimination(NamedTuple):
     parent: Ints
     #: Entries under the diagonal in each column of the factor.
     below: Ints
+
+    def flops(self) -> Floats:
+        """Return the cost of eliminating each column."""
+        return self.below.astype(float) ** 2
 
 
 def eliminate(pairs: Pairs, n: int) -> Elimination:

@@ -54,7 +54,7 @@ def exchange(fronts: Fronts, values: Floats, s: int, upwards: bool) -> None:
 
 @kernel
 def factorise(fronts: Fronts, values: Floats, begin: int, end: int, info: Ints) -> float:
-    """Eliminate a range of supernodes, children first. Return their share of the log-determinant."""
+    """Eliminate a range of supernodes, children first. Return their part of the log det."""
     log_det = 0.0
     for s in range(begin, end):
         w, h = fronts.width[s], fronts.height[s]
@@ -82,7 +82,7 @@ def factorise(fronts: Fronts, values: Floats, begin: int, end: int, info: Ints) 
 def invert(fronts: Fronts, values: Floats, begin: int, end: int, U: Floats) -> None:
     """Replace a range of fronts, parents first, by the same entries of the inverse K.
 
-    Takahashi's recurrence: ``K_IJ = −K_II U`` and ``K_JJ = P − Uᵀ K_IJ``, with K_II from the parent.
+    Takahashi's recurrence: ``K_IJ = −K_II U`` and ``K_JJ = P − Uᵀ K_IJ``. The parent gave K_II.
     """
     for s in range(end - 1, begin - 1, -1):
         w, h = fronts.width[s], fronts.height[s]

@@ -38,6 +38,8 @@ class ExactEngine(Engine, Protocol):
     #: ``log det(I + L)`` at the last weights.
     log_det: float
 
+
+class PricingEngine(ExactEngine, Protocol):
     def inverse(self, weights: Floats) -> Inverse:
         """Return K at these weights, which were the last to be evaluated."""
 
@@ -50,3 +52,14 @@ def node_sums(pairs: Pairs, values: Floats, n: int) -> Floats:
 def precision_diagonal(pairs: Pairs, weights: Floats, n: int) -> Floats:
     """Return the diagonal of ``I + L``."""
     return 1 + node_sums(pairs, weights, n) * (1 + GROUNDING)
+
+
+def end_precisions(pairs: Pairs, weights: Floats, n: int) -> tuple[Floats, Floats]:
+    """Return the diagonal of ``I + L`` at each end of each pair, less the pair's own weight."""
+    degrees = node_sums(pairs, weights, n)
+    return 1 + (degrees[pairs.i] - weights), 1 + (degrees[pairs.j] - weights)
+
+
+def pair_resistances(weights: Floats, a: Floats, b: Floats) -> Floats:
+    """Return R given all other nodes: the pair's weight in parallel with a and b in series."""
+    return 1 / (weights + a * b / (a + b))

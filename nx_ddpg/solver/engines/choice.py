@@ -1,10 +1,12 @@
-"""Which exact engine suits a pattern, judged from its symbolic flop and memory counts."""
+"""Which engine suits which component, judged from symbolic flop and memory counts."""
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from nx_ddpg.arrays import NEVER_COMPILED, Pairs
-from nx_ddpg.checks import require_memory
-from nx_ddpg.solver.engines.base import ExactEngine
+import numpy as np
+
+from nx_ddpg.arrays import NEVER_COMPILED, Mask, Pairs
+from nx_ddpg.checks import fits_in_memory, require_memory
+from nx_ddpg.solver.engines.base import ExactEngine, PricingEngine
 from nx_ddpg.solver.engines.dense import DenseEngine
 
 if TYPE_CHECKING:
@@ -14,6 +16,14 @@ if TYPE_CHECKING:
 DENSE_PATTERN = 0.2
 #: The dense engine wins once the sparse factor takes this share of its flops.
 DENSE_FLOPS = 0.6
+#: A factorisation of this many flops makes a solve of some ten seconds, worth its exact answer.
+AFFORDABLE_FLOPS = 1e10
+#: Beyond that, a component is sampled if it takes this many flops for each of its pairs.
+FLOPS_PER_PAIR = 5e4
+#: Components are worth factorising in parallel from this many flops.
+PARALLEL_FLOPS = 5e8
+#: Ordering a large graph that fills in is itself slow, so pieces of these sizes are tried first.
+PIECES = 8_000, 32_000, 128_000
 
 
 class Plan(NamedTuple):
@@ -32,22 +42,98 @@ def plan_for(pairs: Pairs, n: int) -> Plan:
     from nx_ddpg.solver.cholesky.counts import eliminate
 
     tree = eliminate(pairs, n)
-    flops = float((tree.below.astype(float) ** 2).sum())
+    flops = float(tree.flops().sum())
     # Panels with their explicit zeros, and a few updates as large as the largest.
     size = 8.0 * (2 * float(tree.below.sum()) + 4 * float(tree.below.max()) ** 2)
     return dense if flops > DENSE_FLOPS * dense.flops else Plan(flops, size, tree)
 
 
-def require_room(plan: Plan) -> None:
-    require_memory(plan.size, "the exact factorisation", "use solver='auto' with n_neighbors=10")
-
-
-def exact_engine(pairs: Pairs, n: int, plan: Plan | None = None) -> ExactEngine:
-    plan = plan or plan_for(pairs, n)
-    require_room(plan)
+def pricing_engine(pairs: Pairs, n: int, plan: Plan) -> PricingEngine:
+    _require_room(plan.size)
     if plan.tree is None:
         return DenseEngine(pairs, n)
 
     from nx_ddpg.solver.engines.sparse import SparseEngine
 
     return SparseEngine(pairs, plan.tree)
+
+
+def exact_engine(pairs: Pairs, n: int, plan: Plan) -> ExactEngine:
+    if plan.tree is not None and plan.flops > PARALLEL_FLOPS and fits_in_memory(2 * plan.size):
+        from nx_ddpg.solver.engines.forest import ForestEngine, balanced_cuts
+
+        if len(cuts := balanced_cuts(plan.tree)) > 3:
+            return ForestEngine(pairs, plan.tree, cuts)
+    return pricing_engine(pairs, n, plan)
+
+
+def divide(pairs: Pairs, n: int, solver: str) -> tuple[Mask, Plan]:
+    """Mark the nodes whose components are to be sampled, and plan the factorisation of the rest."""
+    sampled = np.full(n, solver == "sampled")
+    if solver != "sampled" and n > 2 * PIECES[0]:
+        sampled = _plainly_filling(pairs, n, solver)
+    while True:
+        plan = plan_for(*induced(pairs, ~sampled))
+        fits = fits_in_memory(plan.size)
+        if solver != "auto" or (fits and plan.flops <= AFFORDABLE_FLOPS):
+            return sampled, plan
+        costly = _costly_components(induced(pairs, ~sampled)[0], (~sampled).sum(), plan, fits)
+        if not costly.any():
+            return sampled, plan
+        sampled[~sampled] = costly
+
+
+def induced(pairs: Pairs, nodes: Mask) -> tuple[Pairs, int]:
+    """Return the pairs among the marked nodes, renumbered, and the number of those nodes."""
+    if nodes.all():
+        return pairs, len(nodes)
+    i, j = pairs.take(nodes[pairs.i] & nodes[pairs.j])
+    number = np.cumsum(nodes) - 1
+    return Pairs(number[i], number[j]), int(nodes.sum())
+
+
+def _costly_components(pairs: Pairs, n: int, plan: Plan, fits: bool) -> Mask:
+    """Mark the components that fill in, or if none does and the plan cannot fit, the dearest."""
+    from scipy.sparse.csgraph import connected_components
+
+    count, component = connected_components(pairs.matrix(np.ones(pairs.size), n), directed=False)
+    if plan.tree is None:
+        flops = np.bincount(component) ** 3.0 / 3
+    else:
+        flops = np.bincount(component[plan.tree.order], plan.tree.flops())
+    costly = flops > FLOPS_PER_PAIR * np.maximum(
+        np.bincount(component[pairs.i], minlength=count), 1
+    )
+    if not fits and not costly.any():
+        costly = flops == flops.max()
+    return costly[component]
+
+
+def _plainly_filling(pairs: Pairs, n: int, solver: str) -> Mask:
+    """Mark the large components of which a breadth-first piece already fills in.
+
+    The whole then costs at least as much for each node. If that cannot fit, "exact" is refused.
+    """
+    from scipy.sparse.csgraph import breadth_first_order, connected_components
+
+    graph = pairs.matrix(np.ones(pairs.size), n)
+    _, component = connected_components(graph, directed=False)
+    sizes, filling = np.bincount(component), np.zeros(n, bool)
+    for large in np.flatnonzero(sizes > 2 * PIECES[0]):
+        order = breadth_first_order(graph, (component == large).argmax(), return_predecessors=False)
+        for count in (count for count in PIECES if 2 * count < len(order)):
+            piece, _ = induced(pairs, np.bincount(order[:count], minlength=n) > 0)
+            plan, copies = plan_for(piece, count), len(order) / count
+            if plan.flops < max(FLOPS_PER_PAIR * piece.size, AFFORDABLE_FLOPS / copies):
+                continue
+            if solver == "auto":
+                filling[order] = True
+                break
+            _require_room(plan.size * copies)
+    return filling
+
+
+def _require_room(size: float) -> None:
+    require_memory(
+        size, "the exact factorisation", "use solver='auto', with n_neighbors for points"
+    )

@@ -1,12 +1,10 @@
 """The dense engine: LAPACK's Cholesky inverse, for small problems and those that fill in."""
 
-from contextlib import nullcontext
-
 import numpy as np
 from scipy.linalg.lapack import dpotrf, dpotri
 
 from nx_ddpg.arrays import Floats, Pairs, row_blocks
-from nx_ddpg.parallel import one_blas_thread
+from nx_ddpg.parallel import blas_threads
 from nx_ddpg.solver.engines.base import InverseBlock, precision_diagonal
 
 #: Below this many nodes, BLAS threads cost more than they give.
@@ -28,7 +26,7 @@ class DenseEngine:
         entries.fill(0)
         entries[self._slots] = -weights
         diagonal[:] = precision_diagonal(self.pairs, weights, self.n)
-        with one_blas_thread if self.n < THREADED_NODES else nullcontext():
+        with blas_threads(self.n >= THREADED_NODES):
             dpotrf(self._lower, lower=True, clean=False, overwrite_a=True)
             self.log_det = 2 * float(np.log(diagonal).sum())
             dpotri(self._lower, lower=True, overwrite_c=True)

@@ -1,12 +1,13 @@
 """The sparse engine. R is needed only on pairs, and those lie in the Cholesky factor's pattern."""
 
-from contextlib import AbstractContextManager, nullcontext
+from functools import cached_property
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
 from nx_ddpg.arrays import Floats, Pairs
-from nx_ddpg.parallel import one_blas_thread
+from nx_ddpg.parallel import blas_threads
 from nx_ddpg.solver.cholesky.counts import Elimination
 from nx_ddpg.solver.cholesky.fronts import Layout, front_costs, lay_out
 from nx_ddpg.solver.cholesky.numeric import factorise, invert, solve_columns
@@ -27,16 +28,23 @@ class SparseEngine:
         self.pairs, self.n = pairs, len(tree.order)
         self.log_det = 0.0
         self._layout = lay_out(pairs, tree)
-        fronts = self._layout.fronts
-        self._values = np.empty(self._layout.entries)
-        self._workspace = np.empty((fronts.width * fronts.height).max())
-        self._runs = _runs(front_costs(fronts))
+        self._runs = _runs(front_costs(self._layout.fronts))
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Send a worker the structure without the values, which each evaluation overwrites."""
+        return {name: value for name, value in vars(self).items() if name != "_values"}
+
+    @cached_property
+    def _values(self) -> Floats:
+        return np.empty(self._layout.entries)
 
     def resistances(self, weights: Floats) -> Floats:
         self._factorise(weights)
-        for begin, end, threads in reversed(self._runs):
-            with threads:
-                invert(self._layout.fronts, self._values, begin, end, self._workspace)
+        fronts = self._layout.fronts
+        workspace = np.empty((fronts.width * fronts.height).max())
+        for begin, end, threaded in reversed(self._runs):
+            with blas_threads(threaded):
+                invert(fronts, self._values, begin, end, workspace)
         self._diagonal = own = self._values[self._layout.diagonal_slots]
         return own[self.pairs.i] + own[self.pairs.j] - 2 * self._values[self._layout.pair_slots]
 
@@ -50,8 +58,8 @@ class SparseEngine:
         values[layout.pair_slots] = -weights
         values[layout.diagonal_slots] = precision_diagonal(self.pairs, weights, self.n)
         log_det = 0.0
-        for begin, end, threads in self._runs:
-            with threads:
+        for begin, end, threaded in self._runs:
+            with blas_threads(threaded):
                 log_det += factorise(layout.fronts, values, begin, end, np.zeros(1, np.intc))
         self.log_det = log_det
 
@@ -78,12 +86,9 @@ class SparseInverse:
         return InverseBlock(self.order[part.start :], self.order[part], X[part.start :])
 
 
-def _runs(costs: Floats) -> list[tuple[int, int, AbstractContextManager[None]]]:
-    """Split the supernodes into ranges of bounded work, each with its setting for BLAS."""
+def _runs(costs: Floats) -> list[tuple[int, int, bool]]:
+    """Split the supernodes into ranges of bounded work, and say which gain from BLAS threads."""
     threaded = costs > THREADED_FLOPS
     changes = np.diff(np.cumsum(costs) // FLOPS_PER_CALL).astype(bool) | np.diff(threaded)
     cuts = [0, *(np.flatnonzero(changes) + 1).tolist(), len(costs)]
-    return [
-        (begin, end, nullcontext() if threaded[begin] else one_blas_thread)
-        for begin, end in pairwise(cuts)
-    ]
+    return [(begin, end, bool(threaded[begin])) for begin, end in pairwise(cuts)]
