@@ -23,6 +23,12 @@ def weight_matrix(G: nx.Graph, weight: str | None = "weight") -> sparse.csr_arra
     A directed graph gives ``W + Wᵀ``. Parallel edges add up, a missing weight is 1, an edge of
     weight 0 is no edge, and self-loops lie on the diagonal, as in NetworkX.
     """
+    W = arc_matrix(G, weight)
+    return W + W.T if G.is_directed() else W
+
+
+def arc_matrix(G: nx.Graph, weight: str | None) -> sparse.csr_array:
+    """Return the checked weights from each node to each, as `weight_matrix` reads them."""
     if not isinstance(G, nx.Graph):
         raise TypeError(f"expected a NetworkX graph, not {type(G).__name__}")
     tails, heads = arcs_of(G)
@@ -33,7 +39,7 @@ def weight_matrix(G: nx.Graph, weight: str | None = "weight") -> sparse.csr_arra
     index = sparse.get_index_dtype(maxval=max(len(G), 2 * len(values)))
     W = sparse.csr_array((values, (tails.astype(index), heads.astype(index))), (len(G), len(G)))
     W.eliminate_zeros()
-    return W + W.T if G.is_directed() else W
+    return W
 
 
 def _entries(G: nx.Graph) -> Iterator[Any]:
@@ -53,7 +59,7 @@ def _weights(G: nx.Graph, weight: str) -> Floats:
     bad = [
         edge
         for edge in G.edges(data=weight, default=1.0)
-        if not (isinstance(edge[2], _NUMBERS) and 0 <= edge[2] < math.inf)
+        if not (isinstance(edge[2], _NUMBERS) and 0 <= float(edge[2]) < math.inf)
     ]
     raise ValueError(
         f"{weight!r} must be a finite number, zero or more, on every edge, but it is {bad[0][2]!r} "

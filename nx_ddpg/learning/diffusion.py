@@ -4,15 +4,22 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.linalg import splu
 
 from nx_ddpg.arrays import Floats, Ints
-from nx_ddpg.checks import one_of
+from nx_ddpg.checks import one_of, positive_number, require_memory
+from nx_ddpg.learning.priors import inferred_factors, matching_factors
+from nx_ddpg.learning.rules import Rule, Seeds, scores_of
+from nx_ddpg.learning.selection import CANDIDATES, Choice, choose
+from nx_ddpg.learning.walks import Region
 
-METHODS = ("auto", "lgc", "harmonic", "poisson")
+#: Each rule's α unless one is given. LGC lets the class with the most seeds take over near 1.
+ALPHAS = {"lgc": 0.9, "harmonic": 1.0, "poisson": 1.0}
+METHODS = ("auto", *ALPHAS)
 LAPLACIANS = ("normalized", "unnormalized")
 #: The class number of a node that is not a seed, or that no seed reaches.
 UNLABELLED = -1
+#: The peak, for each node and class: the scores and a few temporaries.
+BYTES_PER_SCORE = 40
 
 
 class Diffusion(NamedTuple):
@@ -22,10 +29,12 @@ class Diffusion(NamedTuple):
     classes: Ints
     #: Nodes by classes. Rows are non-negative and sum to 1, or are all 0 where no seed reaches.
     scores: Floats
-    #: From 0 (a tie, or unreached) to 1 (a seed).
+    #: The lead of the best score over the second: from 0 (a tie, or unreached) to 1 (a seed).
     confidence: Floats
     method: str
     alpha: float
+    #: "given", "auto" or None.
+    priors: str | None
 
 
 def propagate(
@@ -35,24 +44,62 @@ def propagate(
     method: str = "auto",
     alpha: float | None = None,
     laplacian: str = "normalized",
-    priors: Floats | None = None,
+    priors: Floats | str | None = None,
 ) -> Diffusion:
     """Spread the classes ``0 .. k-1`` in ``seeds`` over the symmetric, non-negative ``W``.
 
-    ``seeds`` has one entry per node, `UNLABELLED` for most. ``priors`` has one per class.
+    ``seeds`` has one entry per node, `UNLABELLED` for most, and each class at least once.
+    ``priors`` has one positive entry per class. The rest is as in `nx_ddpg.propagate_labels`.
     """
+    rules = _rules(method, alpha, laplacian)
+    if isinstance(priors, str) and priors != "auto":
+        raise ValueError(f"priors must be each class's share, 'auto' or None, not {priors!r}")
+    labelled = np.flatnonzero(seeds != UNLABELLED)
+    if not len(labelled):
+        raise ValueError("no node has a label to propagate")
+    n, k = len(seeds), int(seeds.max()) + 1
+    require_memory(BYTES_PER_SCORE * n * k, f"{k:,} classes on {n:,} nodes", "merge some classes")
+
+    region = Region.around(W, labelled)
+    rows = np.flatnonzero(seeds[region.nodes] != UNLABELLED)
+    placed = Seeds(rows, seeds[region.nodes[rows]].astype(np.intp), k)
+    if method == "auto":
+        rule, found, infer_priors = choose(region, placed, rules)
+    else:
+        rule, found, infer_priors = Choice(rules[0], scores_of(region, placed, rules[0]), False)
+    if priors is None and infer_priors:
+        priors = "auto"
+    if isinstance(priors, str):
+        found *= inferred_factors(np.delete(found, rows, axis=0), placed.counts())
+    elif priors is not None:
+        found *= matching_factors(np.delete(found, rows, axis=0), priors)
+    found[rows] = 0
+    found[rows, placed.columns] = 1
+    found /= found.sum(axis=1, keepdims=True)
+
+    scores, classes, confidence = np.zeros((n, k)), np.full(n, UNLABELLED), np.zeros(n)
+    scores[region.nodes] = found
+    classes[region.nodes], confidence[region.nodes] = _winners(found)
+    used = priors if priors is None or isinstance(priors, str) else "given"
+    return Diffusion(classes, scores, confidence, rule.method, rule.alpha, used)
+
+
+def _rules(method: str, alpha: float | None, laplacian: str) -> list[Rule]:
+    """Return the rules that the arguments leave open, the default first."""
     one_of("method", method, METHODS)
-    one_of("laplacian", laplacian, LAPLACIANS)
-    alpha = 0.9 if alpha is None else alpha
-    rows = np.flatnonzero(seeds != UNLABELLED)
-    sources = np.zeros((len(seeds), seeds.max() + 1))
-    sources[rows, seeds[rows]] = 1
-    degree = W.sum(axis=1)
-    scale = sparse.diags_array(np.where(degree > 0, degree, 1) ** -0.5)
-    system = sparse.eye_array(len(seeds)) - alpha * (scale @ W @ scale)
-    scores = splu(system.tocsc(), "MMD_AT_PLUS_A").solve(sources)
-    scores[rows] = sources[rows]
-    total = scores.sum(axis=1)
-    scores[total > 0] /= total[total > 0, None]
-    classes = np.where(total > 0, scores.argmax(axis=1), UNLABELLED)
-    return Diffusion(classes, scores, scores.max(axis=1), "lgc", alpha)
+    normalized = one_of("laplacian", laplacian, LAPLACIANS) == "normalized"
+    if alpha is not None:
+        alpha = positive_number("alpha", alpha)
+        if alpha > 1 or (alpha == 1 and method == "lgc"):
+            raise ValueError(f"alpha must be at most 1, and below 1 for 'lgc', not {alpha!r}")
+    choices = CANDIDATES if method == "auto" else [(method, ALPHAS[method])]
+    rules = dict.fromkeys(Rule(name, alpha or usual, normalized) for name, usual in choices)
+    return [rule for rule in rules if rule.method != "lgc" or rule.alpha < 1]
+
+
+def _winners(scores: Floats) -> tuple[Ints, Floats]:
+    """Return each row's best column and its lead. Overwrites the scores."""
+    rows, best = np.arange(len(scores)), scores.argmax(axis=1)
+    top = scores[rows, best]
+    scores[rows, best] = 0
+    return best, top - scores[rows, scores.argmax(axis=1)]

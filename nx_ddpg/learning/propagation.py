@@ -1,54 +1,161 @@
 """Labels for every node of a graph, from the labels of a few."""
 
 from collections.abc import Hashable, Mapping
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import networkx as nx
 import numpy as np
 import pandas as pd
 
+from nx_ddpg.arrays import Floats
+from nx_ddpg.checks import positive_number, some
 from nx_ddpg.convert.weights import weight_matrix
 from nx_ddpg.learning.diffusion import UNLABELLED, propagate
+from nx_ddpg.parallel import workers
 
 
 class Propagation(NamedTuple):
-    """The result of `propagate_labels`."""
+    """The result of `propagate_labels`, by node in the graph's order."""
 
+    #: None where no seed reaches.
     labels: pd.Series
+    #: The lead of the best score over the second: from 0 (a tie, or unreached) to 1 (a seed).
     confidence: pd.Series
+    #: A column for each class. Rows sum to 1, or to 0 where no seed reaches.
     scores: pd.DataFrame
+    #: The rule that was used: "lgc", "harmonic" or "poisson", its α, and "given", "auto" or None.
     method: str
     alpha: float
+    priors: str | None
 
 
 def propagate_labels(
     G: nx.Graph,
-    labels: Mapping[Hashable, Any] | pd.Series | str,
+    labels: Mapping[Any, Any] | pd.Series | str,
     *,
     method: str = "auto",
     alpha: float | None = None,
     laplacian: str = "normalized",
-    priors: Any = None,
+    priors: Mapping[Any, float] | pd.Series | str | None = None,
     weight: str | None = "weight",
+    n_jobs: int | None = None,
 ) -> Propagation:
-    """Label every node that a labelled node reaches. Unreached nodes get None."""
-    given = dict(G.nodes(data=labels)) if isinstance(labels, str) else dict(labels)
-    number: dict[Any, int] = {}
-    seeds = np.array(
-        [
-            UNLABELLED if given.get(node) is None else number.setdefault(given[node], len(number))
-            for node in G
-        ]
-    )
-    found = propagate(
-        weight_matrix(G, weight), seeds, method=method, alpha=alpha, laplacian=laplacian
-    )
+    """Spread the labels of a few nodes, the seeds, to every node that they reach.
+
+    Parameters
+    ----------
+    G : graph
+        Of any NetworkX class. Parallel edges, and the two directions of an edge, add up.
+    labels : mapping, Series or str
+        Classes by node, or the node attribute that holds them. Any hashable is a class, and None
+        or NaN is no label. Seeds keep their labels.
+    method : {"auto", "lgc", "harmonic", "poisson"}
+        Local and global consistency [1], the harmonic function [2] or Poisson learning [3], each
+        solved to convergence. "auto" chooses a rule, `alpha` and `priors` from the seeds.
+    alpha : float, optional
+        How far labels travel, above 0 and up to 1. By default 0.9 for "lgc", which needs less than
+        1, and 1 for the other two.
+    laplacian : {"normalized", "unnormalized"}
+        ``(I − αS) F = Y``, or ``(L + μI) F = μY`` with ``α = 1 / (1 + μ)``. Unused if α is 1.
+    priors : mapping, Series or "auto", optional
+        The classes' relative sizes, which the labels of the other nodes are then made to follow.
+        "auto" infers a milder correction from the graph and the seeds.
+    weight : str or None
+        The edge attribute to read. A missing weight is 1.
+    n_jobs : int, optional
+        Workers for joblib. By default one for each core.
+
+    Returns
+    -------
+    Propagation
+        ``labels``, ``confidence`` and ``scores`` by node, and the ``method``, ``alpha`` and
+        ``priors`` that were used. A node that no seed reaches has the label None.
+
+    Raises
+    ------
+    ValueError
+        If there is no seed, a weight is negative or no number, or an argument is unusable.
+    nx.NodeNotFound
+        If a seed is not a node of G.
+    nx.NetworkXPointlessConcept
+        If there are no nodes.
+    nx.ExceededMaxIterations
+        If the solve does not converge.
+    MemoryError
+        If a score for each node and class cannot fit.
+
+    References
+    ----------
+    .. [1] D. Zhou et al., "Learning with Local and Global Consistency", NIPS 2003.
+    .. [2] X. Zhu, Z. Ghahramani and J. Lafferty, "Semi-Supervised Learning Using Gaussian Fields
+       and Harmonic Functions", ICML 2003.
+    .. [3] J. Calder et al., "Poisson Learning: Graph Based Semi-Supervised Learning at Very Low
+       Label Rates", ICML 2020.
+
+    Examples
+    --------
+    >>> G = nx.path_graph(4)
+    >>> G.add_node("apart")
+    >>> found = propagate_labels(G, {0: "left", 3: "right"})
+    >>> found.labels.tolist()
+    ['left', 'left', 'right', 'right', None]
+    >>> found.method, found.alpha
+    ('harmonic', 0.99)
+    """
+    W = weight_matrix(G, weight)
+    if not len(G):
+        raise nx.NetworkXPointlessConcept("there are no nodes to label")
+    given = _seeds(G, labels)
+    classes: list[Any] = list(dict.fromkeys(given.values()))
+    with suppress(TypeError):  # Classes that cannot be compared stay in the order given.
+        classes = sorted(classes)
+    number = {label: column for column, label in enumerate(classes)}
+    numbered = {node: number[label] for node, label in given.items()}
+    seeds = np.fromiter((numbered.get(node, UNLABELLED) for node in G), np.intp, len(G))
+    shares = priors if priors is None or isinstance(priors, str) else _shares(priors, classes)
+    with workers(n_jobs):
+        found = propagate(W, seeds, method=method, alpha=alpha, laplacian=laplacian, priors=shares)
+
     index = pd.Index(list(G), tupleize_cols=False, name="node")
-    names = np.fromiter([*number, None], object)
+    named = pd.Series(np.fromiter([*classes, None], object)[found.classes], index, object, "label")
     return Propagation(
-        pd.Series(names[found.classes], index, dtype=object, name="label"),
+        named if UNLABELLED in found.classes else named.infer_objects(),
         pd.Series(found.confidence, index, name="confidence"),
-        pd.DataFrame(found.scores, index, pd.Index(list(number), tupleize_cols=False)),
+        pd.DataFrame(found.scores, index, pd.Index(classes, tupleize_cols=False), copy=False),
         found.method,
         found.alpha,
+        found.priors,
     )
+
+
+def _seeds(G: nx.Graph, labels: Any) -> dict[Hashable, Hashable]:
+    """Return the label of each node that has one."""
+    if not isinstance(labels, str | Mapping | pd.Series):
+        raise TypeError(
+            "labels must be a mapping or Series by node, or the name of a node attribute, "
+            f"not {type(labels).__name__}"
+        )
+    seeds: dict[Hashable, Hashable] = {}
+    for node, label in G.nodes(data=labels) if isinstance(labels, str) else labels.items():
+        if label is None or pd.isna(label) is True:
+            continue
+        if not pd.api.types.is_hashable(label):
+            raise TypeError(f"node {node!r} has the label {label!r}, but a class must be hashable")
+        if seeds.setdefault(node, label) != label:
+            raise ValueError(f"node {node!r} has two labels, {seeds[node]!r} and {label!r}")
+    if strangers := [node for node in seeds if node not in G]:
+        raise nx.NodeNotFound(f"the seeds {some(strangers)} are not nodes of the graph")
+    if not seeds:
+        where = f"the attribute {labels!r}" if isinstance(labels, str) else "a label"
+        raise ValueError(f"no node has {where}, so there is nothing to propagate")
+    return seeds
+
+
+def _shares(priors: Any, classes: list[Hashable]) -> Floats:
+    if not isinstance(priors, Mapping | pd.Series):
+        raise TypeError(f"priors must map classes to their sizes, not be {type(priors).__name__}")
+    sizes = dict(priors.items())
+    if unmatched := set(sizes) ^ set(classes):
+        raise ValueError(f"priors and seeds must name the same classes, unlike {some(unmatched)}")
+    return np.array([positive_number(f"priors[{label!r}]", sizes[label]) for label in classes])

@@ -1,20 +1,93 @@
-"""λ* from the data alone."""
+"""λ* from the data alone.
+
+A node that holds D edges at full weight has ``R ≈ 2 / (1 + D / λ*)`` on each, and an edge is worth
+its cost c while ``R ≥ c``. So ``λ* = D c / (2 − c)`` pays for about D full edges of cost c. The
+rules differ only in which D and c they choose.
+"""
+
+import math
+from typing import Any
 
 import numpy as np
 
+from nx_ddpg.arrays import Floats, Ints
+from nx_ddpg.geometry.neighbors import IGNORED_BITS, ranking_keys
 from nx_ddpg.solver.problem import PROHIBITIVE, Candidates
 
-#: About how many edges at full weight a typical node can afford.
-KAPPA = 6.0
+#: Full edges for a point: enough to keep a surface in one piece, and no more than mend noise.
+FEWEST_EDGES = 2.5
+MOST_EDGES = 12
+#: Refinement keeps this share of the links, but never aims below this mean degree, where a network
+#: is little more than a tree and every link carries labels that no other can.
+KEPT_SHARE = 0.4
+SPARSE_DEGREE = 3.5
+#: The costliest candidates never set λ*, so that some weights always stay below 1.
+MOST_KEPT = 0.95
 
 
-def auto_lam(candidates: Candidates, kappa: float = KAPPA) -> float:
-    """Return ``κ c₀ / (1 − c₀/2)``, where c₀ is the median of the nodes' least positive costs."""
-    useful = candidates.take((candidates.costs > 0) & (candidates.costs < PROHIBITIVE))
+def auto_lam(candidates: Candidates) -> float:
+    """Give a typical point one full edge for every two intrinsic dimensions of the data.
+
+    In few dimensions the nearest neighbours are reliable, and more only blur the boundaries. In
+    many, they are barely nearer than the rest, and it takes several to outvote a false one.
+    """
+    useful = _useful(candidates)
     if not useful.pairs.size:
         return 1.0
-    least = np.full(candidates.n, np.inf)
-    for ends in useful.pairs:
-        np.minimum.at(least, ends, useful.costs)
-    typical = float(np.median(least[np.isfinite(least)]))
-    return kappa * typical / (1 - typical / 2)
+    costs = _typical_costs(useful)
+    # In d dimensions the k-th least squared distance grows as k^(2/d).
+    growth = math.log(costs[-1] / costs[0])
+    half_dimension = math.log(len(costs)) / growth if growth > 0 else math.inf
+    edges = min(max(half_dimension, FEWEST_EDGES), MOST_EDGES, _mean_degree(useful) / 2)
+    return float(_lam_for(edges, np.interp(edges, np.arange(len(costs)) + 1, costs)))
+
+
+def refining_lam(candidates: Candidates) -> float:
+    """Keep the better links of a network, and nearly all where it has few to spare."""
+    return lam_for_degree(candidates, max(SPARSE_DEGREE, KEPT_SHARE * _mean_degree(candidates)))
+
+
+def lam_for_degree(candidates: Candidates, degree: float) -> float:
+    """Estimate, without a solve, the λ* at which this mean degree is left.
+
+    A pair enters once λ* pays for it and for the cheaper pairs at its ends.
+    """
+    useful = _useful(candidates)
+    if not useful.pairs.size:
+        return 1.0
+    order, counts = _by_node_and_cost(useful)
+    ranks = np.empty(len(order))
+    ranks[order] = 1 + np.arange(len(order)) - np.repeat(np.cumsum(counts) - counts, counts)
+    entries = _lam_for(ranks.reshape(2, -1).mean(axis=0), useful.costs)
+    return float(np.quantile(entries, min(degree / _mean_degree(useful), MOST_KEPT)))
+
+
+def _lam_for(edges: Any, cost: Any) -> Any:
+    return edges * cost / (2 - cost)
+
+
+def _useful(candidates: Candidates) -> Candidates:
+    """Leave out the pairs that λ* has no say in."""
+    return candidates.take((candidates.costs > 0) & (candidates.costs < PROHIBITIVE))
+
+
+def _mean_degree(candidates: Candidates) -> float:
+    """Count only the nodes that have a candidate."""
+    ends = np.concatenate(candidates.pairs)
+    return len(ends) / max(int(np.count_nonzero(np.bincount(ends))), 1)
+
+
+def _by_node_and_cost(candidates: Candidates) -> tuple[Ints, Ints]:
+    """Return the order that sorts the first ends followed by the second, and each node's count."""
+    ends = np.concatenate(candidates.pairs).astype(np.int64)
+    keys = (ends << 63 - IGNORED_BITS) + np.tile(ranking_keys(candidates.costs), 2)
+    counts = np.bincount(ends)
+    return np.argsort(keys), counts[counts > 0]
+
+
+def _typical_costs(candidates: Candidates) -> Floats:
+    """Return for k = 1, 2, ... the median of the nodes' k-th least costs."""
+    order, counts = _by_node_and_cost(candidates)
+    firsts, costs = np.cumsum(counts) - counts, np.tile(candidates.costs, 2)
+    ranks = range(min(MOST_EDGES, int(np.median(counts))))
+    return np.array([np.median(costs[order[firsts + np.minimum(k, counts - 1)]]) for k in ranks])

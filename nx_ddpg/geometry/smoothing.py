@@ -1,0 +1,156 @@
+"""Features made less noisy by the links: each node's own, mixed with those around it.
+
+The model is that a feature vector is a signal plus noise of the node's own, and that the signal's
+correlation falls by a factor h with each link. Linked nodes then correlate by ``s h``, and nodes
+two links apart by ``s h²``, where s is the signal's share. The ratio gives h, however noisy the
+features are: near 1 if like joins like, 0 for random links, and negative if opposites attract.
+"""
+
+import math
+from numbers import Real
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from nx_ddpg.arrays import Floats, Matrix, Pairs
+from nx_ddpg.geometry.vectors import check_magnitude, squared_norms
+
+#: Principal directions that are kept: room for a few dozen topics, and little for noise.
+DIMENSIONS = 48
+#: Non-negative features with a smaller share of non-zeros than this are words or tags.
+WORDS_DENSITY = 0.25
+#: No column spreads more than this many times the median column, so that no unit drowns the rest.
+WIDEST_COLUMN = 2.0
+#: Agreement along links counts as half real at this many standard errors.
+SIGNIFICANT = 3.0
+#: A walk goes on with at most this probability, so that far nodes stay apart.
+MOST_DAMPING = 0.85
+#: Walks are followed until this share of them is left.
+WALKS_LEFT = 0.01
+#: The share of the signal in which a node's neighbours err together, which no averaging removes.
+SHARED_ERROR = 0.3
+
+
+class Smoothed(NamedTuple):
+    #: Rows of unit length. A node of which nothing is known has zeros.
+    vectors: Floats
+    #: The h that was used.
+    smoothing: float
+
+
+def checked_smoothing(smoothing: Any) -> float | None:
+    """Return the user's h, or None for "auto"."""
+    if smoothing == "auto":
+        return None
+    is_number = isinstance(smoothing, Real) and not isinstance(smoothing, bool)
+    if is_number and -1 <= smoothing <= 1:
+        return float(smoothing)
+    raise ValueError(f"smoothing must be a number from -1 to 1, or 'auto', not {smoothing!r}")
+
+
+def smooth(X: Matrix, links: Pairs, smoothing: float | None) -> Smoothed:
+    """Condense the features and smooth them over the links. None estimates h from both."""
+    check_magnitude(X)
+    Z = _words(sparse.csr_array(X)) if _are_words(X) else _measurements(X)
+    A = links.matrix(np.ones(links.size), len(Z))
+    near, far = _correlations(A, Z)
+    h = _persistence(near, far, _standard_error(Z, links.size)) if smoothing is None else smoothing
+    if h:
+        Z = _mixed(A, Z, h, signal=min(max(near / h, 0), 1))
+    return Smoothed(_on_sphere(Z), h)
+
+
+def _are_words(X: Matrix) -> bool:
+    values = X.data if sparse.issparse(X) else X
+    few = np.count_nonzero(values) < WORDS_DENSITY * math.prod(X.shape)
+    return bool(few and (values.min(initial=0) >= 0 or X.shape[1] > DIMENSIONS))
+
+
+def _words(X: sparse.csr_array) -> Floats:
+    """Latent semantic analysis. Whole numbers are counts, so rare words get more weight."""
+    if (X.data == np.rint(X.data)).all():
+        texts = np.bincount(X.indices[X.data != 0], minlength=X.shape[1])
+        X = X @ sparse.diags_array(1 + np.log((1 + X.shape[0]) / (1 + texts)))
+    Z = _principal(_unit_rows(X))
+    worded = Z.any(axis=1)
+    Z[worded] -= Z.sum(axis=0) / max(worded.sum(), 1)
+    return _unit_rows(Z)
+
+
+def _measurements(X: Matrix) -> Floats:
+    Z = X.toarray() if sparse.issparse(X) else X.copy()
+    Z -= Z[0].copy()  # Constant columns become exactly 0.
+    Z -= Z.mean(axis=0)
+    spread = Z.std(axis=0)
+    if spread.any():
+        Z /= np.maximum(spread, WIDEST_COLUMN * np.median(spread[spread > 0]))
+    return _principal(Z)
+
+
+def _principal(X: Matrix) -> Floats:
+    if X.shape[1] <= DIMENSIONS:
+        return X.toarray() if sparse.issparse(X) else X
+    from sklearn.utils.extmath import randomized_svd
+
+    directions = randomized_svd(X, DIMENSIONS, n_iter=3, transpose=False, random_state=0)[2]
+    return X @ directions.T
+
+
+def _correlations(A: sparse.csr_array, Z: Floats) -> tuple[float, float]:
+    """Return how a typical node correlates with its neighbours, and they with one another."""
+    degree = np.diff(A.indptr).astype(float)
+    linked, forked = degree > 0, degree > 1
+    if not forked.any():
+        return 0.0, 0.0
+    Z = Z - degree @ Z / degree.sum()
+    squares, around = squared_norms(Z), A @ Z
+    variance = squares[linked].mean() or 1.0
+    near = np.einsum("ij,ij->i", Z, around)[linked] / degree[linked]
+    far = (squared_norms(around) - A @ squares)[forked] / (degree * (degree - 1))[forked]
+    return float(near.mean() / variance), float(far.mean() / variance)
+
+
+def _standard_error(Z: Floats, links: int) -> float:
+    """Return the spread of the mean correlation over so many random links."""
+    covariance = Z.T @ Z
+    return float(np.linalg.norm(covariance) / (np.trace(covariance) * math.sqrt(links) or 1))
+
+
+def _persistence(near: float, far: float, error: float) -> float:
+    """Return h, which lies between ``near`` and 1 in size. Agreement by chance gives 0."""
+    if not near:
+        return 0.0
+    size = min(max(far / abs(near), abs(near)), 1)
+    return math.copysign(size, near) / (1 + (SIGNIFICANT * error / near) ** 4)
+
+
+def _mixed(A: sparse.csr_array, Z: Floats, h: float, signal: float) -> Floats:
+    """Add to each node the mean of its neighbours' PageRank-smoothed features.
+
+    That mean weighs h for each neighbour, until the error that they share outweighs their noise.
+    """
+    degree = np.diff(A.indptr)[:, None]
+    damping = min(max(2 * h / (1 + h * h), -MOST_DAMPING), MOST_DAMPING)
+    walk = sparse.diags_array(damping / (1 + degree[:, 0])) @ (A + sparse.eye_array(len(Z)))
+    ranked = Z
+    for _ in range(int(math.log(WALKS_LEFT) / math.log(abs(damping)))):
+        ranked = walk @ ranked
+        ranked += Z
+    weight = h / (1 + degree * SHARED_ERROR * signal)
+    mixed = Z + weight * (1 - damping * h) * (A @ ranked)
+    return mixed / (1 + weight * degree * h)
+
+
+def _on_sphere(Z: Floats) -> Floats:
+    """Normalise the rows after adding a constant column as large as the others.
+
+    In many dimensions it changes little. In few, it keeps points on one ray apart.
+    """
+    lift = math.sqrt(squared_norms(Z).mean() / Z.shape[1])
+    return _unit_rows(np.column_stack([Z, lift * Z.any(axis=1)]))
+
+
+def _unit_rows(X: Matrix) -> Matrix:
+    lengths = np.sqrt(squared_norms(X))
+    return sparse.diags_array(1 / np.where(lengths > 0, lengths, 1)) @ X

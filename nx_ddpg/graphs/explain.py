@@ -1,0 +1,167 @@
+"""What refinement or rewiring did to each link, and why."""
+
+from collections.abc import Hashable, Iterable
+from typing import Any
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+
+from nx_ddpg.arrays import BLOCK_ENTRIES, Floats, Ints, Pairs
+from nx_ddpg.checks import some
+from nx_ddpg.convert.links import arcs_of, links_of
+from nx_ddpg.convert.points import as_points
+from nx_ddpg.convert.weights import arc_matrix
+from nx_ddpg.geometry.metrics import MetricLike, make_metric
+from nx_ddpg.geometry.smoothing import smooth
+from nx_ddpg.solver.problem import FOREST_WEIGHT, PROHIBITIVE, costs_of
+
+#: Removed links are no edges of the result, and its ``graph`` holds only scalars, so their
+#: dissimilarities travel in this attribute of the graph object.
+_RECORD = "_nx_ddpg_dissimilarities"
+
+
+def record_dissimilarities(H: nx.Graph, pairs: Pairs, dissimilarities: Floats) -> None:
+    """Keep with H what `explain_edges` needs to know of its candidates."""
+    setattr(H, _RECORD, (list(H), pairs.keys(len(H)), dissimilarities))
+
+
+def explain_edges(
+    G: nx.Graph,
+    H: nx.Graph,
+    features: Any = None,
+    *,
+    metric: MetricLike = "cosine",
+    metric_params: dict[str, Any] | None = None,
+    nodelist: Iterable[Hashable] | None = None,
+    weight: str = "weight",
+) -> pd.DataFrame:
+    """List the links that were kept, removed or added on the way from G to H, and why.
+
+    Parameters
+    ----------
+    G : graph
+        The network as given.
+    H : graph
+        What `refine_graph` or `rewire_graph` made of it.
+    features, metric, metric_params, nodelist : optional
+        As in `refine_graph`, to compute the dissimilarities anew. They are needed only if H is a
+        copy or comes from a file. They are smoothed first if they were for H.
+    weight : str
+        The edge attribute of H to read.
+
+    Returns
+    -------
+    DataFrame
+        A row for each pair of nodes that G or H links, the most suspect first. So the first rows
+        are the likeliest false links, and the last "added" rows the likeliest missing ones.
+
+        - ``source``, ``target``: the ends, in the direction of a link of G if there is one.
+        - ``status``: "kept", "removed" or "added".
+        - ``reason``: in words.
+        - ``dissimilarity``, and ``weight`` in H, which is 0 for a removed link.
+        - ``shared_neighbors``: the nodes linked to both ends, in G or H.
+        - ``suspicion``: the share of rows that are no more dissimilar, over one more than the
+          shared neighbours.
+
+    Raises
+    ------
+    ValueError
+        If the graphs differ in their nodes, or the dissimilarities need `features`.
+
+    Examples
+    --------
+    >>> from nx_ddpg import refine_graph
+    >>> G = nx.cycle_graph(["cats", "dogs", "taxes"])
+    >>> H = refine_graph(G, {"cats": [3, 1, 0], "dogs": [2, 1, 1], "taxes": [0, 0, 4]})
+    >>> explain_edges(G, H).loc[0, ["source", "target", "status", "reason"]].tolist()
+    ['cats', 'taxes', 'removed', 'nothing in common']
+    """
+    n, links = len(G), links_of(G).pairs
+    edges, weights = _weighted_pairs(H, list(G), weight)
+    pairs = Pairs.unordered(np.append(links.i, edges.i), np.append(links.j, edges.j), n)
+    keys = pairs.keys(n)
+    given, stays = np.isin(keys, links.keys(n)), np.isin(keys, edges.keys(n))
+    weight_in_H = np.zeros(pairs.size)
+    weight_in_H[np.searchsorted(keys, edges.keys(n))] = weights
+
+    if features is None:
+        dissimilarity = _recorded(H, list(G), pairs)
+    else:
+        X = as_points(G, features, nodelist).matrix
+        if H.graph.get("smoothed"):
+            X = smooth(X, links, H.graph["smoothing"]).vectors
+        dissimilarity = make_metric(X, metric, metric_params).paired(*pairs)
+
+    arcs, nodes = arcs_of(G), np.fromiter(G, object, n)
+    backwards = given & ~np.isin(keys, arcs.take(arcs.i < arcs.j).keys(n))
+    table = pd.DataFrame(
+        {
+            "source": nodes[np.where(backwards, pairs.j, pairs.i)],
+            "target": nodes[np.where(backwards, pairs.i, pairs.j)],
+            "status": np.select([~given, stays], ["added", "kept"], "removed"),
+            "reason": _reasons(weight_in_H, costs_of(dissimilarity, H.graph.get("scale", np.inf))),
+            "dissimilarity": dissimilarity,
+            "weight": weight_in_H,
+            "shared_neighbors": _shared_neighbors(pairs, n),
+        }
+    )
+    unlikeness = table["dissimilarity"].rank(method="max", pct=True)
+    table["suspicion"] = unlikeness / (1 + table["shared_neighbors"])
+    return table.sort_values("suspicion", ascending=False, kind="stable", ignore_index=True)
+
+
+def _weighted_pairs(H: nx.Graph, nodes: list[Hashable], weight: str) -> tuple[Pairs, Floats]:
+    """Return H's pairs by position in ``nodes``. Both directions of a pair have one weight."""
+    W = arc_matrix(H, weight).tocoo()
+    position = _positions(list(H), nodes)
+    keys, first = np.unique(
+        Pairs(position[W.row], position[W.col]).keys(len(nodes)), return_index=True
+    )
+    pairs = Pairs(*np.divmod(keys, max(len(nodes), 1)))
+    return pairs.take(pairs.i != pairs.j), W.data[first][pairs.i != pairs.j]
+
+
+def _positions(nodes: list[Hashable], among: list[Hashable]) -> Ints:
+    if strangers := set(nodes) ^ set(among):
+        raise ValueError(f"G and H must have the same nodes, but only one has {some(strangers)}")
+    position = {node: row for row, node in enumerate(among)}
+    return np.array([position[node] for node in nodes], np.intp)
+
+
+def _recorded(H: nx.Graph, nodes: list[Hashable], pairs: Pairs) -> Floats:
+    if hasattr(H, _RECORD):
+        recorded_nodes, keys, dissimilarities = getattr(H, _RECORD)
+        position = _positions(nodes, recorded_nodes)
+        wanted = Pairs(position[pairs.i], position[pairs.j]).keys(len(nodes))
+        if np.isin(wanted, keys).all():
+            return dissimilarities[np.searchsorted(keys, wanted)]
+    raise ValueError(
+        "H is not the very graph that refine_graph or rewire_graph made of G, so it does not know "
+        "the dissimilarities of G's links; pass features"
+    )
+
+
+def _reasons(weights: Floats, costs: Floats) -> Any:
+    cases = {
+        "holds the network together": np.isclose(weights, FOREST_WEIGHT, rtol=1e-9, atol=0),
+        "similar": weights == 1,
+        "fairly similar": weights > 0,
+        "nothing in common": costs >= PROHIBITIVE,
+    }
+    return np.select(list(cases.values()), list(cases), "the ends have nearer neighbours")
+
+
+def _shared_neighbors(pairs: Pairs, n: int) -> Ints:
+    """Look up each neighbour of a pair's quieter end at its other end, so that hubs stay cheap."""
+    A = pairs.matrix(np.ones(pairs.size, bool), n)
+    degree, keys = np.diff(A.indptr), pairs.keys(n)
+    swap = degree[pairs.i] > degree[pairs.j]
+    quiet, busy = np.where(swap, pairs.j, pairs.i), np.where(swap, pairs.i, pairs.j)
+    shared = np.zeros(pairs.size, int)
+    for part in np.array_split(np.arange(pairs.size), 1 + degree[quiet].sum() // BLOCK_ENTRIES):
+        around = A[quiet[part]].tocoo()
+        closing = Pairs(busy[part][around.row], around.col).keys(n)
+        found = keys.take(np.searchsorted(keys, closing), mode="clip") == closing
+        shared[part] = np.bincount(around.row[found], minlength=len(part))
+    return shared

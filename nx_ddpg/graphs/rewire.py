@@ -1,0 +1,177 @@
+"""Rewiring: the DDPG on a network's links and on the links that its features suggest."""
+
+from collections.abc import Hashable, Iterable
+from functools import partial
+from typing import Any
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+
+from nx_ddpg.arrays import Pairs
+from nx_ddpg.checks import positive_integer
+from nx_ddpg.convert.build import empty_graph
+from nx_ddpg.convert.links import add_kept_links, links_of
+from nx_ddpg.convert.points import Points, as_points
+from nx_ddpg.geometry.metrics import make_metric
+from nx_ddpg.geometry.neighbors import nearest
+from nx_ddpg.geometry.smoothing import Smoothed, checked_smoothing, smooth
+from nx_ddpg.graphs.explain import record_dissimilarities
+from nx_ddpg.graphs.solving import solving
+from nx_ddpg.solver.auto_lam import lam_for_degree
+from nx_ddpg.solver.learner import Learner
+from nx_ddpg.solver.options import Options
+
+#: The neighbours that ``n_neighbors="auto"`` adds: enough to outvote a few false ones.
+AUTO_NEIGHBORS = 20
+
+
+def rewire_graph(
+    G: nx.Graph,
+    features: Any,
+    *,
+    smoothing: float | str = "auto",
+    n_neighbors: int | str = "auto",
+    lam: float | str = "auto",
+    degree: float | None = None,
+    keep_connected: bool = False,
+    tol: float = 1e-3,
+    solver: str = "auto",
+    max_iter: int = 1000,
+    nodelist: Iterable[Hashable] | None = None,
+    weight: str = "weight",
+    seed: Any = 0,
+    n_jobs: int | None = None,
+) -> nx.Graph:
+    """Keep the links that the features support, and add those that are missing.
+
+    The candidates are the links and each node's nearest neighbours, by the cosine of
+    `smooth_features`. A DDPG chooses among them and weighs them.
+
+    Parameters
+    ----------
+    G : graph
+        Of any NetworkX class. Directions, weights and links of a node to itself play no part.
+    features, smoothing
+        As in `smooth_features`.
+    n_neighbors : int or "auto"
+        The nearest neighbours that each node proposes. "auto" is 20, or ``√n`` if that is fewer.
+    lam : float or "auto"
+        The paper's λ*. "auto" keeps about as many edges as the neighbours alone would give.
+    degree, keep_connected, tol, solver, max_iter, nodelist, weight, seed, n_jobs
+        As in `ddpg_graph`.
+
+    Returns
+    -------
+    nx.Graph
+        All of G's nodes. Each edge has a weight in (0, 1] and an ``origin``, "given" or "added".
+        Given links keep their attributes, and a former weight becomes ``original_weight``. The
+        report is in ``graph``.
+
+    Raises
+    ------
+    ValueError, MemoryError, nx.NetworkXPointlessConcept, nx.ExceededMaxIterations
+        As in `ddpg_graph`.
+
+    Examples
+    --------
+    >>> G = nx.Graph([("cats", "taxes"), ("taxes", "loans"), ("loans", "dogs")])
+    >>> sizes = {"cats": [9, 1], "dogs": [8, 2], "taxes": [1, 9], "loans": [2, 8]}
+    >>> R = rewire_graph(G, sizes, smoothing=0, n_neighbors=1)
+    >>> R["cats"]["dogs"]["origin"], R["taxes"]["loans"]["origin"], R.has_edge("cats", "taxes")
+    ('added', 'given', False)
+    """
+    options = Options(lam, degree, None, keep_connected, tol, solver, max_iter, seed)
+    links = links_of(G)
+    points, n = as_points(G, features, nodelist), len(G)
+    if n_neighbors == "auto":
+        n_neighbors = max(min(AUTO_NEIGHBORS, int(n**0.5)), int(degree or 1))
+    k = positive_integer("n_neighbors", n_neighbors)
+    with solving(n_jobs):
+        vectors, strength = _smoothed(points, links.pairs, smoothing)
+        metric = make_metric(vectors, "cosine")
+        neighbors = nearest(metric, k)
+        near = neighbors.pairs()[0]
+        candidates = Pairs.unordered(
+            np.append(links.pairs.i, near.i), np.append(links.pairs.j, near.j), n
+        )
+        rule = partial(lam_for_degree, degree=2 * near.size / n)
+        dissimilarities = metric.paired(*candidates)
+        learner = Learner.on_pairs(metric, candidates, options, dissimilarities)
+        pairs, weights, report = learner.learn(rule)
+
+    given = np.isin(pairs.keys(n), links.pairs.keys(n), assume_unique=True)
+    added = pairs.take(~given)
+    report |= links.report(pairs.size - added.size)
+    report |= {"links_added": added.size, "smoothed": True, "smoothing": strength}
+    R = empty_graph(points, report | {"neighbor_recall": neighbors.recall})
+    add_kept_links(R, G, pairs.take(given), weights[given], weight)
+    nx.set_edge_attributes(R, "given", "origin")
+    node = points.nodes.__getitem__
+    ends = map(node, added.i.tolist()), map(node, added.j.tolist())
+    R.add_weighted_edges_from(
+        zip(*ends, weights[~given].tolist(), strict=True), weight, origin="added"
+    )
+    record_dissimilarities(R, candidates, dissimilarities)
+    return R
+
+
+def smooth_features(
+    G: nx.Graph,
+    features: Any,
+    *,
+    smoothing: float | str = "auto",
+    nodelist: Iterable[Hashable] | None = None,
+) -> pd.DataFrame:
+    """Condense the features of a network's nodes, and smooth them over its links.
+
+    Mostly zero features are taken as words, and weighted by TF-IDF if they are counts. Others are
+    centred, and a column that spreads far more than the rest is scaled down. At most 48 principal
+    directions are kept.
+
+    Parameters
+    ----------
+    G : graph
+        Of any NetworkX class. Directions and weights play no part.
+    features : str, list of str, mapping, DataFrame or matrix
+        A vector attribute, scalar attributes, vectors keyed by node, or rows that follow
+        `nodelist`, by default ``list(G)``.
+    smoothing : float or "auto"
+        How alike linked nodes are taken to be, noise aside, from -1 (opposites) through 0 (links
+        are ignored) to 1. "auto" estimates it from the links and the features.
+    nodelist : iterable, optional
+        The nodes that the rows of a bare matrix belong to.
+
+    Returns
+    -------
+    DataFrame
+        A row of unit length for each node, to be compared by cosine. ``attrs["smoothing"]`` is the
+        strength that was used.
+
+    Raises
+    ------
+    ValueError
+        If the features or `smoothing` are unusable.
+    nx.NetworkXPointlessConcept
+        If there are no nodes.
+
+    Examples
+    --------
+    >>> G = nx.ring_of_cliques(2, 20)
+    >>> noisy = np.random.default_rng(0).normal(np.arange(40) // 20, size=(5, 40)).T
+    >>> Z = smooth_features(G, noisy)
+    >>> Z.shape, Z.attrs["smoothing"] > 0.5
+    ((40, 6), True)
+    """
+    links = links_of(G)
+    points = as_points(G, features, nodelist)
+    vectors, strength = _smoothed(points, links.pairs, smoothing)
+    table = pd.DataFrame(vectors, pd.Index(points.nodes, tupleize_cols=False, name="node"))
+    table.attrs["smoothing"] = strength
+    return table
+
+
+def _smoothed(points: Points, links: Pairs, smoothing: float | str) -> Smoothed:
+    if not points.nodes:
+        raise nx.NetworkXPointlessConcept("there are no nodes to smooth the features of")
+    return smooth(points.matrix, links, checked_smoothing(smoothing))

@@ -1,0 +1,139 @@
+"""Conjugate gradients for ``(I − L − U) u = b``, preconditioned by symmetric Gauss-Seidel.
+
+L and U are the triangles of ``W / mass``. By Eisenstat's trick the preconditioner costs nothing:
+
+    (I − L)⁻¹ (I − L − U) (I − U)⁻¹ q = t + v,   with  t = (I − U)⁻¹ q  and  v = (I − L)⁻¹ (q − t)
+
+so a step reads each edge once. Inner products are weighted by the mass, which makes the operator
+symmetric.
+"""
+
+from typing import NamedTuple, Self
+
+import networkx as nx
+import numpy as np
+from scipy import sparse
+
+from nx_ddpg.arrays import Floats, Ints
+from nx_ddpg.compiled import kernel
+
+#: Columns solved together. Their sums stay in registers while a row of the matrix is read.
+PANEL = 4
+#: The residual allowed at a node, as a share of the solution there.
+TOLERANCE = 1e-7
+#: A column stops once its squared residual has shrunk by this, just before it would underflow.
+EXHAUSTED = 1e-240
+#: Far more than a million nodes on a plane need.
+MOST_STEPS = 100_000
+
+
+class Triangle(NamedTuple):
+    """Compressed rows. The indices are unsigned, which spares numba a test on each of them."""
+
+    starts: Ints
+    columns: Ints
+    values: Floats
+
+    @classmethod
+    def of(cls, W: sparse.csr_array, mass: Floats) -> Self:
+        values = W.data / np.repeat(mass, np.diff(W.indptr))
+        return cls(W.indptr.astype(np.uint64), W.indices.astype(np.uint32), values)
+
+
+class Walk(NamedTuple):
+    lower: Triangle
+    upper: Triangle
+    mass: Floats
+    #: For each node, the least size of solution to measure its residual against.
+    floors: Floats
+
+    @classmethod
+    def of(
+        cls, lower: sparse.csr_array, upper: sparse.csr_array, mass: Floats, floors: Floats
+    ) -> Self:
+        finite = np.where(np.isinf(mass), 0, mass)
+        return cls(Triangle.of(lower, mass), Triangle.of(upper, mass), finite, floors)
+
+
+class _Vectors(NamedTuple):
+    """The solution, the residual, the direction, and the two sweeps of the direction."""
+
+    u: Floats
+    r: Floats
+    q: Floats
+    t: Floats
+    v: Floats
+
+
+def solve_panel(walk: Walk, sources: sparse.csc_array) -> Floats:
+    """Solve for up to `PANEL` columns."""
+    n, width = sources.shape
+    x = _Vectors(*(np.zeros((n, PANEL)) for _ in _Vectors._fields))
+    x.r[:, :width] = sources.toarray()
+    _substitute(walk.lower, x.r, 0, n, 1)
+    beta = np.zeros(PANEL)
+    squares = np.einsum("i,ic,ic->c", walk.mass, x.r, x.r)
+    exhausted = EXHAUSTED * squares
+    for _ in range(MOST_STEPS):
+        curvature = _apply(walk, x, beta)
+        live = (squares > exhausted) & (curvature > 0)
+        step = np.divide(squares, curvature, out=np.zeros(PANEL), where=live)
+        previous, (squares, settled) = squares, _advance(walk, x, step)
+        if settled or not live.any():
+            return x.u[:, :width]
+        beta = np.divide(squares, previous, out=np.zeros(PANEL), where=live)
+    raise nx.ExceededMaxIterations(
+        f"propagation has a residual of {np.abs(x.r).max():.1e} after {MOST_STEPS} steps; "
+        "lower alpha"
+    )
+
+
+@kernel
+def _substitute(A: Triangle, x: Floats, first: int, stop: int, stride: int) -> None:
+    """``x ← (I − A)⁻¹ x``, row by row from ``first``."""
+    starts, columns, values = A
+    for i in range(first, stop, stride):
+        a, b, c, d = x[i, 0], x[i, 1], x[i, 2], x[i, 3]
+        for entry in range(starts[i], starts[i + 1]):
+            j, value = columns[entry], values[entry]
+            a += value * x[j, 0]
+            b += value * x[j, 1]
+            c += value * x[j, 2]
+            d += value * x[j, 3]
+        x[i, 0], x[i, 1], x[i, 2], x[i, 3] = a, b, c, d
+
+
+@kernel
+def _apply(walk: Walk, x: _Vectors, beta: Floats) -> Floats:
+    """Turn the direction to ``q ← r + βq``, compute its t and v, and return ``⟨q, t + v⟩``."""
+    _, r, q, t, v = x
+    n, mass, curvature = len(q), walk.mass, np.zeros(PANEL)
+    for i in range(n):
+        for c in range(PANEL):
+            t[i, c] = q[i, c] = r[i, c] + beta[c] * q[i, c]
+    _substitute(walk.upper, t, n - 1, -1, -1)
+    for i in range(n):
+        for c in range(PANEL):
+            v[i, c] = q[i, c] - t[i, c]
+    _substitute(walk.lower, v, 0, n, 1)
+    for i in range(n):
+        for c in range(PANEL):
+            curvature[c] += mass[i] * q[i, c] * (t[i, c] + v[i, c])
+    return curvature
+
+
+@kernel
+def _advance(walk: Walk, x: _Vectors, step: Floats) -> tuple[Floats, bool]:
+    """Move u along t and r along ``t + v``. Return ``⟨r, r⟩``, and whether all is settled."""
+    u, r, _, t, v = x
+    squares, settled = np.zeros(PANEL), True
+    for i in range(len(u)):
+        total = residual = 0.0
+        for c in range(PANEL):
+            u[i, c] += step[c] * t[i, c]
+            r[i, c] -= step[c] * (t[i, c] + v[i, c])
+            squares[c] += walk.mass[i] * r[i, c] ** 2
+            total += u[i, c]
+            residual += abs(r[i, c])
+        settled &= residual <= TOLERANCE * max(total, walk.floors[i])
+    return squares, settled

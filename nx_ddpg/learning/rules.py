@@ -1,0 +1,119 @@
+"""The propagation rules, each as a mass and sources for the one system of `walks`."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse, special
+from scipy.sparse import csgraph
+
+from nx_ddpg.arrays import Floats, Ints, Mask
+from nx_ddpg.learning.walks import Region, solve
+
+#: A sum of scores below this is past what float64 lets the solvers resolve.
+REMOTE = 1e-100
+#: Harmonic scores sum to 1. A smaller sum than this marks a part that hangs by a negligible weight.
+DETACHED = 1e-3
+#: Poisson's residual is measured against this many times the mean source of a node.
+POISSON_FLOOR = 1e3
+
+
+class Rule(NamedTuple):
+    method: str
+    alpha: float
+    normalized: bool
+
+    def mass(self, region: Region) -> Floats:
+        """Return ``D / α``, or if unnormalised ``D + μ`` with ``α = 1 / (1 + μ)``."""
+        if self.normalized:
+            return region.degree / self.alpha
+        return region.degree + (1 / self.alpha - 1) / region.unit
+
+
+class Seeds(NamedTuple):
+    """Positions in a region, and for each the column of scores that it feeds."""
+
+    rows: Ints
+    columns: Ints
+    width: int
+
+    def matrix(self, values: Floats, n: int) -> sparse.csr_array:
+        return sparse.csr_array((values, (self.rows, self.columns)), (n, self.width))
+
+    def counts(self) -> Ints:
+        return np.bincount(self.columns, minlength=self.width)
+
+
+def diffuse(region: Region, seeds: Seeds, rule: Rule) -> Floats:
+    """Return what reaches each node from each column's seeds, before any centring.
+
+    The normalised system ``(I − αS) F = Y`` is solved for ``u = F / √D``, which ranks the classes
+    of a node as F does. The harmonic rule holds the seeds at their values.
+    """
+    mass, values = rule.mass(region), np.ones(len(seeds.rows))
+    if rule.normalized and rule.alpha < 1 and rule.method != "poisson":
+        degree = region.degree[seeds.rows]
+        np.power(degree, 0.5 if rule.method == "lgc" else -0.5, out=values, where=degree > 0)
+    sources = seeds.matrix(values, region.size)
+    if rule.method != "harmonic":
+        u = solve(region, mass, sources, None)
+    else:
+        mass[seeds.rows] = np.inf
+        u = solve(region, mass, region.gather(sources), 1.0 if rule.alpha == 1 else None)
+        u[seeds.rows, seeds.columns] = values
+    return np.maximum(u, 0, out=u)
+
+
+def scores_of(region: Region, seeds: Seeds, rule: Rule, u: Floats | None = None) -> Floats:
+    """Return non-negative scores with a positive sum at each node. ``u`` is `diffuse`, if known."""
+    if rule.method == "poisson" and rule.alpha == 1:
+        shares = _seed_shares(region, seeds)
+        return _softened(_potentials(region, seeds, shares), (shares > 0)[region.component])
+    u = diffuse(region, seeds, rule) if u is None else u
+    remote = u.sum(axis=1) < (DETACHED if rule.alpha == 1 else REMOTE)
+    u[seeds.rows, seeds.columns] += remote[seeds.rows]
+    remote[seeds.rows] = False
+    if remote.any():
+        u[remote] = u[_likeliest_origins(region, rule.mass(region), remote)]
+    if rule.method != "poisson":
+        return u
+    shares = _seed_shares(region, seeds)[region.component]
+    return _softened(u / u.sum(axis=1, keepdims=True) - shares, shares > 0)
+
+
+def _likeliest_origins(region: Region, mass: Floats, remote: Mask) -> Ints:
+    """Return for each remote node the other node from which the likeliest single walk comes."""
+    edges = region.lower.tocoo()
+    outer = remote[edges.row] | remote[edges.col]
+    i, j = edges.row[outer], edges.col[outer]
+    lengths = np.maximum(np.log(mass[i] * mass[j]) / 2 - np.log(edges.data[outer]), REMOTE)
+    ends = np.union1d(i, j)
+    graph = sparse.csr_array((lengths, (i, j)), edges.shape)
+    origins = csgraph.dijkstra(
+        graph, False, ends[~remote[ends]], return_predecessors=True, min_only=True
+    )[2]
+    return origins[remote]
+
+
+def _seed_shares(region: Region, seeds: Seeds) -> Floats:
+    """Return each class's share of the seeds in each component."""
+    counts = np.zeros((region.component[-1] + 1, seeds.width))
+    np.add.at(counts, (region.component[seeds.rows], seeds.columns), 1)
+    return counts / counts.sum(axis=1, keepdims=True)
+
+
+def _potentials(region: Region, seeds: Seeds, shares: Floats) -> Floats:
+    """Solve ``L u = Y − shares`` with a degree-weighted mean of 0 in each component."""
+    n, count = region.size, len(seeds.rows)
+    at_seeds = Seeds(seeds.rows, np.arange(count), count).matrix(np.ones(count), n)
+    centre = at_seeds @ sparse.csr_array(shares)[region.component[seeds.rows]]
+    floor = min(POISSON_FLOOR * count, n) / (region.degree.sum() or 1)
+    u = solve(region, region.degree, seeds.matrix(np.ones(count), n) - centre, floor)
+    by_component = sparse.csr_array((region.degree + REMOTE, (region.component, np.arange(n))))
+    u -= ((by_component @ u) / by_component.sum(axis=1)[:, None])[region.component]
+    return u
+
+
+def _softened(signed: Floats, present: Mask) -> Floats:
+    """Make signed scores positive in the same order. A class absent from a component gets 0."""
+    signed /= np.abs(signed).mean() or 1
+    return special.softmax(np.where(present, signed, -np.inf), axis=1)
