@@ -44,6 +44,7 @@ def features(G):
         '"007", "NA", "0.5",\n\n   \n"NA", Zoë , 2,\n',
         "# a, b, c\n% sym weighted\n#Nodes: 3\n007,NA,0.5\n# gone\nNA,Zoë,2\n",
         "weight,target,source\n0.5,NA,007\n2,Zoë,NA\n",
+        "#source\ttarget\tweight\n007\tNA\t0.5\nNA\tZoë\t2\n",
         "paper,reference,weight\n007,NA,0.5\nNA,Zoë,2\n",
         ",source,target,weight\n0,007,NA,0.5\n1,NA,Zoë,2\n",
         '"from" "to" "weight"\n"1" "007" "NA" 0.5\n"2" "NA" "Zoë" 2\n',
@@ -86,6 +87,17 @@ def test_repeats_merge_unless_a_weight_would_be_lost(read):
     assert list(read("1 2 5\n2 1 7\n").edges(data="weight")) == [(1, 2, 5), (1, 2, 7)]
 
 
+@given(st.lists(st.tuples(st.integers(0, 5), st.integers(0, 5)), min_size=1), st.booleans())
+def test_an_edge_list_gives_the_graph_that_networkx_builds(tmp_path_factory, links, directed):
+    path = tmp_path_factory.getbasetemp() / "links.txt"
+    path.write_text("".join(f"{u} {v} {u + v}\n" for u, v in links))
+    G = read_network(path, directed=directed)
+    H = nx.read_weighted_edgelist(path, nodetype=int, create_using=type(G))
+    for graph in G, H:
+        graph.edges[links[0]]["seen"] = True
+    assert repr((G.adj, getattr(G, "pred", None))) == repr((H.adj, getattr(H, "pred", None)))
+
+
 def test_other_columns_become_attributes(read):
     G = read("year,a,b,zip\n2001,x,y,007\n,y,z,1\n", ends=("b", "a"), directed=True)
     assert dict(G.edges) == {("y", "x"): {"year": 2001, "zip": "007"}, ("z", "y"): {"zip": "1"}}
@@ -117,6 +129,8 @@ def test_an_ambiguous_file_names_the_option_that_decides(read, text, message, op
         ("source,target\n\n1,\n", "line 3, column 'target'"),
         ("1,2,0.5\n2,3,-1\n", "line 2.*negative"),
         ("1,2,0.5\n2,3,heavy\n", "line 2.*'heavy'"),
+        ("1;2;1.500\n2;3;2\n", "line 1.*decimals or thousands"),
+        ("1,2\n#N/A,3\n", "line 2.*'#N/A' is not an id"),
         ("1;2;1,500\n2;3;2\n", "line 1.*decimals or thousands"),
         ("0 1 2 3\n1 2\n2 3\n", "line 1 has 4 cells"),
         ("source,target\na,b\nSmith, J,c\n", "line 3 has more cells"),
@@ -167,6 +181,7 @@ def test_one_text_id_makes_all_ids_text(read):
         ("id,f,g\na,1,2\nb,1\n", "line 3, column 'g'"),
         ("id,f,title\na,1,Graphs\nb,2,Trees\n", "column 'title'.*`text`"),
         ("id,f\na,1\nb,2\na,3\n", "line 4.*already has line 2"),
+        ("id;f;g\na;1,5;1.200\nb;2;3\n", "line 2.*decimals or thousands"),
         ("id,f,f\na,1,2\nb,1,2\n", "repeats 'f'"),
         ("id,f\na,1\nb,2\nTotal,3\n", "totals"),
     ],
@@ -197,6 +212,11 @@ def test_a_class_column_is_never_a_feature(read):
     assert (features(G), G.nodes[2]["label"]) == ({1: [5], 2: [6]}, 1)
 
 
+@pytest.mark.parametrize("table", ["topic,paper\nb,1\na,0\n", "topic\na\nb\n", "a\nb\n"])
+def test_other_shapes_of_a_label_table(read, table):
+    assert dict(read("1 0\n", None, table).nodes(data="label")) == {0: "a", 1: "b"}
+
+
 def test_na_as_a_label(read):
     assert dict(read("1 2\n", None, "1,0\n2,NA\n").nodes(data="label")) == {1: 0, 2: None}
     with pytest.raises(ValueError, match=r"'NA' may be a class.*`unlabeled`"):
@@ -213,6 +233,7 @@ def test_na_as_a_label(read):
         ("0.5,1\n2,3\n", {0: [0.5, 1], 1: [2, 3]}),
         ("x,y\n0.5,1\n2,3\n", {0: [0.5, 1], 1: [2, 3]}),
         ("0,1,2,3\n.5,1,1,1\n", {0: [0.5, 1, 1, 1]}),
+        ("Survey\n\nx,y\n0.5,1\n", {0: [0.5, 1]}),
         ("city,x\nOslo,1\nRome,2\n", {"Oslo": [1], "Rome": [2]}),
         ("Oslo,1\nRome,2\n", {"Oslo": [1], "Rome": [2]}),
         ("paper_id,x\n7,1\n5,2\n", {7: [1], 5: [2]}),
@@ -254,6 +275,12 @@ def test_gzip_and_parquet(tmp_path):
     table.to_parquet(tmp_path / "n.parquet")
     G = read_network(tmp_path / "e.TSV.gz", tmp_path / "n.parquet")
     assert features(G) == {"NA": [1, 2, 5], "007": [3, 4, 6]}
+
+
+def test_a_date_in_parquet_is_not_a_feature(tmp_path):
+    pd.DataFrame({"day": pd.to_datetime(["2020-01-01"])}).to_parquet(tmp_path / "n.parquet")
+    with pytest.raises(ValueError, match="column 'day'"):
+        read_network(None, tmp_path / "n.parquet")
 
 
 def test_the_linqs_pair(tmp_path):

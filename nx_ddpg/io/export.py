@@ -34,7 +34,9 @@ def write_graph(G: nx.Graph, path: PathLike, **options: Any) -> list[str]:
             nx.write_gexf if suffix == ".gexf" else nx.write_gml, _flat(G, nodes, suffix), path
         )
         vectors = any(not _is_plain(value) for data in nodes.values() for value in data.values())
-        return ["the report"] * (suffix == ".gexf") + ["vectors, except as JSON text"] * vectors
+        left_out = ["the types of ids"] * (not all(isinstance(node, str) for node in G))
+        left_out += ["the report"] * (suffix == ".gexf")
+        return left_out + ["vectors, except as JSON text"] * vectors
     left_out = ["the report"] + ["node attributes"] * any(nodes.values())
     if suffix in (".mtx", ".npz"):
         write = sparse.save_npz if suffix == ".npz" else io.mmwrite

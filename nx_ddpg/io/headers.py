@@ -14,11 +14,14 @@ _ENDS = [
     *[("from", "to"), ("start", "end"), ("citing", "cited"), ("id1", "id2")],
     *[("node1", "node2"), ("nodea", "nodeb"), ("fromnode", "tonode")],
 ]
-_IDS = {"", "id", "node", "name", "index", "key", "vertex", "paper", "doi", "unnamed0", "nodeid"}
+LABEL_NAMES = ("label", "class")
+_IDS = {"id", "node", "name", "index", "key", "vertex", "paper", "doi", "unnamed0", "nodeid"}
 _ID_ENDING = re.compile(r".*([_ .-](?i:id)|[a-z]I[Dd])")
 _NUMBER = re.compile(r"(?i)[-+]?(\d[\d.,]*|[.,]\d+)(e[-+]?\d+)?|[-+]?inf|nan|n/?a|")
 #: Rows searched for a header below a title.
 TITLE_ROWS = 10
+#: Columns searched for the usual names. In a wider table the rest are features.
+NAMED_COLUMNS = 100
 #: A run of 0, 1, 2, ... this long is how pandas names columns, and hardly a coincidence.
 NUMBERED_COLUMNS = 4
 
@@ -38,13 +41,14 @@ def end_columns(names: Sequence[str]) -> tuple[int, int] | None:
 
 
 def names_ids(name: str) -> bool:
-    return plain(name) in _IDS or bool(_ID_ENDING.fullmatch(name))
+    return not name or plain(name) in _IDS or bool(_ID_ENDING.fullmatch(name))
 
 
-def _names_nodes(name: str) -> bool:
-    return plain(name) in ("id", "node", "nodeid", "label", "class") or bool(
-        _ID_ENDING.fullmatch(name)
-    )
+def _has_usual_names(row: list[str], id_columns: int) -> bool:
+    if end_columns(row) or id_columns == 2:
+        return bool(end_columns(row))
+    usual = [bool(name) and (names_ids(name) or plain(name) in LABEL_NAMES) for name in row]
+    return usual[0] or (any(usual) and not any(_numeric([cell]) for cell in row))
 
 
 def header_row(cells: pd.DataFrame, id_columns: int, known: Container[str]) -> int | None:
@@ -55,17 +59,19 @@ def header_row(cells: pd.DataFrame, id_columns: int, known: Container[str]) -> i
     """
     top = [[cell.strip() for cell in row] for row in cells.to_numpy()[:SAMPLE_ROWS].tolist()]
     for position, row in enumerate(top[:TITLE_ROWS]):
-        named = end_columns(row) or (id_columns < 2 and any(map(_names_nodes, row)))
-        if named and row[0] not in known:
+        if _has_usual_names(row[:NAMED_COLUMNS], id_columns) and row[0] not in known:
             width = sum(map(bool, row))
             titles = all(sum(map(bool, above)) < width for above in top[:position])
             set_apart = cells.index[position] > position + 1
-            if titles or set_apart:
+            if titles or (set_apart and id_columns == 2):
                 return position
             if id_columns == 2:
                 return None
-    verdict = _is_header(top[0], top[1:], cells.iloc[1:, :id_columns].to_numpy(), known)
-    return None if verdict is None else 0 if verdict else -1
+    # A title fills only its first cell.
+    start = next((k for k, row in enumerate(top) if any(row[1:]) or row[0] in known), 0)
+    ids_below = cells.iloc[start + 1 :, :id_columns].to_numpy()
+    verdict = _is_header(top[start], top[start + 1 :], ids_below, known)
+    return None if verdict is None else start if verdict else -1
 
 
 def _is_header(
@@ -74,8 +80,6 @@ def _is_header(
     """Judge a first row whose names are not the usual ones by how it differs from the others."""
     ids, values = first[: ids_below.shape[1]], first[ids_below.shape[1] :]
     columns = list(zip(*below, strict=True))
-    if len(ids) == 1 and names_ids(ids[0]) and ids[0] not in known:
-        return True
     if not first[0] and any(first):
         return True
     numbered = len(first) >= NUMBERED_COLUMNS and first == [str(n) for n in range(len(first))]

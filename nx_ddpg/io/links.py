@@ -1,7 +1,7 @@
 """Files of links: edge lists, and the formats that hold a whole graph."""
 
-from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Sequence
-from itertools import repeat
+from collections.abc import Callable, Hashable, Sequence
+from functools import partial
 from typing import IO, Any
 from xml.etree.ElementTree import ParseError
 
@@ -10,6 +10,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from nx_ddpg.arrays import Ints
+from nx_ddpg.io.bulk import add_edges
 from nx_ddpg.io.headers import end_columns
 from nx_ddpg.io.matrices import read_matrix_market
 from nx_ddpg.io.paths import PathLike, format_of, open_file
@@ -70,56 +72,52 @@ def mentioned_ids(cells: pd.DataFrame) -> set[str]:
 
 def edge_list_graph(
     cells: pd.DataFrame,
-    known: Container[str],
+    known: Sequence[str],
     *,
     directed: bool,
     header: bool | None,
     ends: Sequence[str] | None,
 ) -> nx.Graph:
-    """Return the graph of an edge list. Repeats merge, unless that would lose an attribute."""
+    """Return the graph of an edge list. Repeats merge, unless that would lose an attribute.
+
+    The ``known`` ids, those that have features, are the first nodes whether linked or not.
+    """
     if header is None and ends is not None:
         header = not all(map(str.isdecimal, ends)) or None
-    table = Table.from_cells(cells, 2, known, header)
+    table = Table.from_cells(cells, 2, set(known), header)
     _check_shape(table)
     source, target = _end_names(table) if ends is None else map(table.column, ends)
     positions, ids = table.ids(source, target)
-    nodes = np.array(as_nodes(ids), dtype=object)
-    tails, heads = nodes[positions].T.tolist()
-    columns = _attributes(table, [name for name in table.names if name not in (source, target, "")])
+    others = [name for name in table.names if name not in (source, target, "")]
+    records = _records(_attributes(table, others), len(positions))
+    rows, texts = pd.factorize(np.array([*known, *ids], dtype=object))
+    return _graph(as_nodes(texts), rows[len(known) :][positions], records, directed)
 
-    G = _graph(nx.DiGraph if directed else nx.Graph, nodes, tails, heads, columns)
-    if repeats := len(tails) - G.number_of_edges():
-        links = zip(tails, heads, _records(columns), strict=False)
-        if columns and any(G.get_edge_data(u, v) != data for u, v, data in links):
-            return _graph(
-                nx.MultiDiGraph if directed else nx.MultiGraph, nodes, tails, heads, columns
-            )
+
+def _graph(
+    nodes: list[Hashable], ends: Ints, records: list[dict[str, Any]], directed: bool
+) -> nx.Graph:
+    G = nx.empty_graph(nodes, nx.DiGraph if directed else nx.Graph)
+    add_edges(G, ends, records)
+    if not (repeats := len(records) - G.number_of_edges()):
+        return G
+    tails, heads = np.array(nodes, dtype=object)[ends].T
+    links = partial(zip, tails, heads, records)
+    if any(records) and any(G.get_edge_data(u, v) != data for u, v, data in links()):
+        G = nx.empty_graph(nodes, nx.MultiDiGraph if directed else nx.MultiGraph)
+        G.add_edges_from(links())
+    else:
         G.graph["rows_merged"] = repeats
     return G
 
 
-def _graph(
-    kind: type[nx.Graph],
-    nodes: Iterable[Hashable],
-    tails: list[Hashable],
-    heads: list[Hashable],
-    columns: dict[str, list[Any]],
-) -> nx.Graph:
-    G = kind()
-    G.add_nodes_from(nodes)
-    G.add_edges_from(zip(tails, heads, _records(columns), strict=False))
-    return G
-
-
-def _records(columns: dict[str, list[Any]]) -> Iterator[dict[str, Any]]:
-    if not columns:
-        return repeat({})
-    if list(columns) == ["weight"]:  # The usual case, at a third of the cost.
-        return ({"weight": weight} for weight in columns["weight"])
-    return (
-        {name: value for name, value in zip(columns, row, strict=True) if value is not None}
-        for row in zip(*columns.values(), strict=True)
-    )
+def _records(columns: dict[str, list[Any]], rows: int) -> list[dict[str, Any]]:
+    records: list[dict[str, Any]] = [{} for _ in range(rows)]
+    for name, values in columns.items():
+        for record, value in zip(records, values, strict=True):
+            if value is not None:
+                record[name] = value
+    return records
 
 
 def _check_shape(table: Table) -> None:

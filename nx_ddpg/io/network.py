@@ -128,7 +128,7 @@ def read_network(
         # Each file helps to tell whether the other's first row is a header.
         described = describe(mentioned_ids(cells)) if features else None
         with reading(edges):
-            ids = set(described.ids or ()) if described else set()
+            ids = _row_ids(described) if described else []
             G = edge_list_graph(cells, ids, directed=directed, header=header, ends=ends)
 
     if features and described:
@@ -155,9 +155,12 @@ def _content_beside(cites: PathLike) -> Path | None:
 
 
 def _nodes_by_name(G: nx.Graph) -> dict[str, Hashable]:
-    """igraph and Cytoscape number their nodes, and keep the user's ids as ``name``."""
-    named = {str(name): node for node, name in G.nodes(data="name") if name is not None}
-    return named if len(named) == len(G) else {}
+    """igraph, Cytoscape and yEd number their nodes, and keep the user's ids in an attribute."""
+    for attribute in "name", "label":
+        named = {str(name): node for node, name in G.nodes(data=attribute) if name is not None}
+        if len(named) == len(G):
+            return named
+    return {}
 
 
 def _numbered(G: nx.Graph) -> bool:
@@ -194,7 +197,7 @@ def _add_features(G: nx.Graph, data: NodeData, drop_missing: bool) -> nx.Graph:
             f"row r is node r, from 0 to {len(ids) - 1}, so nodes {some(missing)} have no "
             "features; number the nodes from 0, or give a table with an id column"
         )
-    if missing and (not drop_missing or len(missing) == len(G)):
+    if missing and not (drop_missing and any(G.degree[node] for node in nodes if node in G)):
         raise ValueError(
             f"nodes {some(missing)} have no features, among the ids {some(ids)}; "
             "add their rows, or leave them out with `drop_missing`"
@@ -202,13 +205,12 @@ def _add_features(G: nx.Graph, data: NodeData, drop_missing: bool) -> nx.Graph:
     if missing:
         G.remove_nodes_from(missing)
         G.graph["nodes_dropped"] = len(missing)
-    H = type(G)()
-    H.add_nodes_from(nodes)
-    H.update(G)
-    _set_attributes(H, nodes, {**data.attributes, "features": node_vectors(data.features)})
-    if _numbered(G) and len(G) and not _numbered(H):
-        return nx.relabel_nodes(H, str)
-    return H
+    if list(G) != nodes:
+        given, G = G, type(G)()
+        G.add_nodes_from(nodes)
+        G.update(given)
+    _set_attributes(G, nodes, {**data.attributes, "features": node_vectors(data.features)})
+    return G
 
 
 def _add_labels(G: nx.Graph, data: NodeData, drop_missing: bool) -> None:

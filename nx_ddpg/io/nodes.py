@@ -1,6 +1,7 @@
 """Files about nodes: their features, their labels and whatever else a table says of them."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Collection, Container, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,13 +11,12 @@ from scipy import sparse
 from nx_ddpg.arrays import Matrix
 from nx_ddpg.checks import some
 from nx_ddpg.convert.points import as_matrix
-from nx_ddpg.io.headers import names_ids, plain
+from nx_ddpg.io.headers import LABEL_NAMES, names_ids, plain
 from nx_ddpg.io.matrices import MATRIX_FORMATS, read_matrix
 from nx_ddpg.io.paths import PathLike, format_of, reading
 from nx_ddpg.io.sheets import Dialect, read_cells
 from nx_ddpg.io.tables import Table, are_integers, whole_numbers
 
-_LABEL_NAMES = ("label", "class")
 _NO_LABEL = {"", "?", "nan", "n/a", "#n/a", "null", "<na>"}
 #: From this many rows on, a first column of distinct whole numbers may well hold ids.
 SUSPECT_ROWS = 10
@@ -57,11 +57,11 @@ def read_features(
         named = [*choices.columns, *choices.text, choices.label_column, choices.id_column]
         by_name = any(isinstance(name, str) and not name.isdecimal() for name in named)
         table = Table.from_cells(cells, int(keyed), known, by_name or choices.header)
-        return _features(table, _id_column(table, choices, keyed), choices)
+        return _features(table, _id_column(table, choices, known), choices)
 
 
 def read_labels(
-    path: PathLike, dialect: Dialect, unlabeled: Sequence[str] | None, known: Container[str]
+    path: PathLike, dialect: Dialect, unlabeled: Sequence[str] | None, known: Collection[str]
 ) -> NodeData:
     with reading(path):
         if format_of(path) in MATRIX_FORMATS:
@@ -73,12 +73,14 @@ def read_labels(
             # Empty lines are dropped, and would move every label below them to another node.
             if (gaps := np.diff(cells.index) > 1).any():
                 raise ValueError(f"line {cells.index[gaps.argmax()] + 1} is empty; write ? in it")
-            table = Table.from_cells(cells, 0, (), None)
+            top = str(cells.iloc[0, 0])
+            one_more = len(cells) == len(known) + 1 and not any(map(str.isdecimal, top))
+            table = Table.from_cells(cells, 0, (), one_more and top not in cells.to_numpy()[1:])
             return NodeData(None, None, {"label": _labels(table, table.names[0], unlabeled)})
         table = Table.from_cells(cells, 1, known, None)
-        key = _id_column(table, Choices(), keyed=True) or table.names[0]
+        key = _id_column(table, Choices(id_column=True), known) or table.names[0]
         others = [name for name in table.names if name not in (key, "")]
-        name = table.find(*_LABEL_NAMES) or (others[0] if len(others) == 1 else None)
+        name = table.find(*LABEL_NAMES) or (others[0] if len(others) == 1 else None)
         if name is None:
             raise ValueError(f"which of {some(others)} holds the labels? Call it 'label'")
         labels = _labels(table, name, unlabeled)
@@ -93,11 +95,12 @@ def _features(table: Table, key: str | None, choices: Choices) -> NodeData:
     if numeric and text:
         raise ValueError("features come from `columns` or from `text`, not both")
     wanted = choices.label_column
-    label = table.column(wanted) if wanted else table.find(*_LABEL_NAMES)
+    label = table.column(wanted) if wanted else table.find(*LABEL_NAMES)
     if not numeric and not text:
         numeric = [name for name in rest if name != label]
     features = _tf_idf(table, text) if text else _numbers(table, numeric)
-    attributes = {name: table.values(name) for name in rest if name not in {*numeric, label}}
+    used = {*numeric, label}
+    attributes = {name: table.values(name) for name in rest if name not in used}
     if label is not None:
         if "label" in attributes:
             attributes["original_label"] = attributes["label"]
@@ -111,7 +114,7 @@ def _linqs_content(table: Table) -> NodeData:
     return NodeData(_ids(table, key), features, {"label": table.texts(label)})
 
 
-def _id_column(table: Table, choices: Choices, keyed: bool) -> str | None:
+def _id_column(table: Table, choices: Choices, known: Container[str]) -> str | None:
     if choices.id_column is False:
         return None
     if isinstance(choices.id_column, str):
@@ -121,9 +124,11 @@ def _id_column(table: Table, choices: Choices, keyed: bool) -> str | None:
         return named
     if first == "" and len(table.names) > 2 and names_ids(table.names[1]):
         return table.names[1]  # The row numbers of pandas or R come first.
-    if keyed or choices.id_column or names_ids(first):
+    if known and not any(text in known for text in table.texts(first)):
+        return next(filter(names_ids, table.names), first)
+    if known or choices.id_column or names_ids(first):
         return first
-    spoken_for = [*choices.columns, *choices.text, choices.label_column or "", *_LABEL_NAMES]
+    spoken_for = [*choices.columns, *choices.text, choices.label_column or "", *LABEL_NAMES]
     if plain(first) in map(plain, spoken_for) or _is_vectors(table, first):
         return None
     texts = table.texts(first)
@@ -158,7 +163,10 @@ def _is_vectors(table: Table, name: str) -> bool:
 def _numbers(table: Table, names: list[str]) -> Matrix:
     if not names:
         raise ValueError("there is no column of features")
-    advice = "; mend it, or choose the features with `columns` or `text`"
+    with suppress(TypeError, ValueError):
+        return as_matrix(table.cells[names].to_numpy(object).astype(np.float64))
+    # Column by column, to read vectors and decimal commas, or to find the cell that is at fault.
+    advice = "; mend it, or say what each column is with `columns`, `text` or `labels`"
     return np.column_stack(
         [
             as_matrix(table.cells[name].tolist())

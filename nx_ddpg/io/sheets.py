@@ -7,6 +7,7 @@ from itertools import islice
 from statistics import mode
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from nx_ddpg.io.paths import PathLike, format_of, open_file
@@ -19,11 +20,14 @@ SAMPLE_ROWS = 200
 FITTING_SHARE = 0.5
 #: Text that a spreadsheet would run as a formula. Tables are written with an apostrophe before it.
 FORMULA = re.compile(r"'*[=+\-@\t\r]")
+SPREADSHEET_ERROR = re.compile(r"#(?:N/A|NAME\?|(?:DIV/0|NULL|NUM|REF|VALUE)!)")
 
 _QUOTED = r'(?<![^\n\t;,| ])"[^"]*(?:""[^"]*)*"(?![^\n\t;,| ])'
 # Both take a quoted cell whole, so that a line within it is never a row or a comment.
 _ROW = re.compile(f'(?:[^"\\n]+|{_QUOTED}|")+')
-_QUOTED_OR_MARKED = re.compile(f"{_QUOTED}|^ *([#%].*)", re.MULTILINE)
+_QUOTED_OR_MARKED = re.compile(
+    f"{_QUOTED}|^ *(?!{SPREADSHEET_ERROR.pattern})([#%].*)", re.MULTILINE
+)
 _SEPARATING_COMMA = re.compile(r"(?<!\d),|,(?!\d)|,\d+,")
 _NETWORKX_ROW = re.compile(r"([^\s,;]+)[ \t,;]([^\s,;]+)[ \t,;](\{.*\}) *$", re.MULTILINE)
 _PLAIN_COMMENT = re.compile(r".(?: |$|[#%=*-])")
@@ -53,6 +57,7 @@ def read_cells(path: PathLike, dialect: Dialect) -> pd.DataFrame:
     separator, widths = _layout(text)
     if separator == " " and " # " in text:
         text = re.sub(f"({_QUOTED})| # .*", r"\1", text)
+    _check_thousands(text, separator)
     try:
         cells = pd.read_csv(
             io.StringIO(text),
@@ -70,11 +75,14 @@ def read_cells(path: PathLike, dialect: Dialect) -> pd.DataFrame:
     cells.index += 1
     if re.search(f"\"'{FORMULA.pattern}", text):
         cells = cells.replace(f"^'(?={FORMULA.pattern})", "", regex=True)
-    filled = cells.to_numpy() != ""
+    grid = np.ascontiguousarray(cells)  # One array, as a frame of many columns is slow to slice.
+    filled = grid != ""
     if not filled.any():
         raise ValueError("the file has no rows")
-    used = filled.any(axis=0).nonzero()[0][-1] + 1
-    return cells.iloc[filled.any(axis=1), :used]
+    rows, used = filled.any(axis=1), filled.any(axis=0).nonzero()[0][-1] + 1
+    return pd.DataFrame(
+        grid[rows, :used], cells.index[rows], cells.columns[:used], object, copy=False
+    )
 
 
 def _read_text(path: PathLike, encoding: str) -> str:
@@ -120,7 +128,7 @@ def _without_comments(text: str, comments: bool | None) -> str:
         return text
     rest = _QUOTED_OR_MARKED.sub(lambda found: "" if found[1] else found[0], text)
     separator, widths = _layout(rest if rest.strip() else text)
-    numbered = bool(rest.strip()) and not re.search(r"\n *[^\d\s]", rest.lstrip())
+    numbered = bool(rest.strip()) and not re.search(r"\n *[^\d\s]|[#%]\w", rest.lstrip())
 
     def kept(found: re.Match[str]) -> str:
         line = found[1]
@@ -130,6 +138,8 @@ def _without_comments(text: str, comments: bool | None) -> str:
             return ""
         if _width(line, separator) != mode(widths):
             return ""
+        if found.start() == 0:
+            return found[0]  # Such as "#source,target". It is judged as any first row is.
         number = text.count("\n", 0, found.start()) + 1
         raise ValueError(
             f"line {number}, {line[:40]!r}, may be a comment or a row; say which with `comments`"
@@ -154,6 +164,25 @@ def _layout(text: str) -> tuple[str, list[int]]:
         if not (evenly_spaced and (mixed_with_spaces or decimal_mark)):
             return separator, widths
     return "\t", [_width(row, "\t") for row in rows]
+
+
+def _check_thousands(text: str, separator: str) -> None:
+    """Refuse 1.200 in a table that seems to come from where that means twelve hundred."""
+    if separator not in ";\t" or "." not in text:
+        return
+
+    def search(number: str) -> re.Match[str] | None:
+        return re.search(rf'(?<![^\n"{separator}])-?{number}(?![^\n"{separator}])', text)
+
+    grouped = r"[1-9]\d{0,2}\.\d{3}"
+    if search(rf"(?!{grouped}\b)\d*\.\d+") or not (found := search(grouped)):
+        return
+    if separator == ";" or search(r"\d+,\d+"):
+        line = text.count("\n", 0, found.start()) + 1
+        raise ValueError(
+            f"line {line}: the point in {found[0]!r} may mark decimals or thousands; "
+            "save the table without thousands marks, or with commas between its cells"
+        )
 
 
 def _width(row: str, separator: str) -> int:

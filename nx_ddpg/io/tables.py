@@ -12,6 +12,7 @@ import pandas as pd
 from nx_ddpg.arrays import Floats
 from nx_ddpg.checks import some
 from nx_ddpg.io.headers import header_row, plain
+from nx_ddpg.io.sheets import SPREADSHEET_ERROR
 
 _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,17}")
 _DECIMAL = re.compile(r"-?(0|[1-9][0-9]{0,14})?(\.[0-9]+)?(?<=[0-9])([eE][-+]?[0-9]+)?")
@@ -70,17 +71,20 @@ class Table(NamedTuple):
     def ids(self, *names: str) -> tuple[np.ndarray, list[str]]:
         """Return the distinct ids of these columns, and each cell's position among them."""
         cells = self.cells[list(names)].to_numpy(dtype=object)
-        codes, distinct = pd.factorize(cells.ravel(), use_na_sentinel=False)
-        texts = whole_numbers(["" if pd.isna(cell) else _text(cell) for cell in distinct])
+        codes, distinct = pd.factorize(cells.ravel())
+        texts = whole_numbers([*map(_text, distinct), *[""] * bool((codes < 0).any())])
         merged, ids = pd.factorize(np.array(texts, dtype=object))
         positions = merged[codes].reshape(cells.shape)
-        for row, column in np.argwhere((ids == "")[positions]):
+        unfit = np.array(
+            [not text or bool(SPREADSHEET_ERROR.fullmatch(text)) for text in ids], bool
+        )
+        for row, column in np.argwhere(unfit[positions]):
             self.refuse(row, names[column], "is not an id; fill the cell or remove the row")
         return positions, ids.tolist()
 
     def numbers(self, name: str, advice: str = "") -> Floats:
         """Return a column of finite numbers, with decimal points or decimal commas."""
-        cells = self.cells[name].to_numpy()
+        cells = self.cells[name].to_numpy(object)
         try:
             numbers = cells.astype(np.float64)
         except (TypeError, ValueError):

@@ -100,7 +100,16 @@ def _key(key_id: str, domain: str, name: str, kinds: set[str]) -> Key:
             return f'<data key="{key_id}_none">true</data>'
         return f'<data key="{key_id}">{write(value)}</data>'
 
+    def number(value: Any) -> str:
+        """The same, with fewer calls, for the weights that make up most of a file."""
+        if type(value) is float and value - value == 0:
+            return f'<data key="{key_id}">{value!r}</data>'
+        return element(value)
+
     if kind == "json":
         return Key(declaration(key_id, name, "string", JSON_KEY), element)
     marker = declaration(f"{key_id}_none", name + NONE_SUFFIX, "boolean", NONE_KEY)
-    return Key(declaration(key_id, name, kind) + marker * ("none" in kinds), element)
+    return Key(
+        declaration(key_id, name, kind) + marker * ("none" in kinds),
+        number if kind == "double" else element,
+    )
