@@ -1,4 +1,5 @@
 import csv
+import inspect
 import json
 import os
 import shlex
@@ -113,6 +114,11 @@ def test_the_summary_counts_what_was_merged_and_dropped():
     assert "lack of features: 1" in output
 
 
+def test_a_summary_does_not_repeat_an_earlier_report():
+    assert facts("rewire links.csv --features nodes.csv -o rewired.graphml")["links_added"] > 0
+    assert "links_added" not in facts("refine rewired.graphml")
+
+
 def test_explain_lists_every_link():
     summary = facts(f"{REFINE} --explain why.csv")
     assert pd.read_csv("why.csv")["status"].value_counts()["removed"] == summary["links_removed"]
@@ -151,6 +157,13 @@ def test_a_graph_files_own_attributes_serve_as_features_and_labels():
     nx.write_graphml(G, "own.graphml")
     summary = facts("refine own.graphml --columns a,b,c,d --labels side")
     assert summary["same_class_share"] == facts(REFINE)["same_class_share"]
+
+
+def test_captions_are_not_taken_for_classes():
+    G = nx.convert_node_labels_to_integers(NETWORK, label_attribute="label")
+    nx.write_graphml(G, "drawn.graphml")
+    assert "give some with --labels" in run("propagate drawn.graphml").stderr
+    assert facts("propagate drawn.graphml --labels seeds.csv")["seeds"] == 2
 
 
 def test_projections():
@@ -193,7 +206,8 @@ def test_pictures(command):
         ("learn nodes.csv -o out.xlsx", "cannot write out.xlsx"),
         ("learn nodes.csv -o missing/out.graphml", "missing: No such folder"),
         ("learn nodes.csv -o ./nodes.csv", "also an input"),
-        ("learn links.csv", "--columns or --text"),
+        ("learn links.csv", "--columns, --text or --labels"),
+        ("sg nodes.csv --max-neighbors 0", "positive integer"),
         ("refine links.csv", "give them with --features"),
         ("refine digits", "digits has no links"),
         ("refine links.csv --features seeds.csv", "no column of features"),
@@ -222,6 +236,24 @@ def test_a_full_disk_leaves_the_old_file(output, monkeypatch):
     assert "No space left" in result.stderr
     assert Path(f"old.{output}").read_text() == "precious"
     assert len(os.listdir()) == 4
+
+
+@pytest.mark.parametrize(
+    ("verb", "call"),
+    [
+        ("learn", "ddpg_graph"),
+        ("refine", "refine_graph"),
+        ("rewire", "rewire_graph"),
+        ("sg", "sample_dependent_graph"),
+    ],
+)
+def test_options_mirror_the_keywords(verb, call):
+    def names(verb):
+        return {option.name for option in main.commands[verb].params}
+
+    not_for_the_method = names("learn") & names("propagate") - {"seed"} | {"explain"}
+    keywords = set(inspect.signature(getattr(nd, call)).parameters) - {"data", "G", "features"}
+    assert names(verb) - not_for_the_method == keywords - {"nodelist", "weight"}
 
 
 def test_help_has_examples_and_imports_no_numerical_library():

@@ -42,21 +42,19 @@ def _one_line(message: str) -> str:
 
 
 def _with_flags(message: str, verb: click.Command) -> str:
-    """Turn the library's ```keyword``` and ``keyword=value`` into the verb's own options."""
+    """Turn the keywords that the library's message names into the verb's own options."""
     flags = {
         option.name: " or ".join([option.opts[-1], *option.secondary_opts])
         for option in verb.params
         if isinstance(option, click.Option)
     }
 
-    def flag(found: re.Match[str]) -> str:
-        if found[1] in flags:
-            return flags[found[1]]
-        return (
-            f"{flags[found[2]]} " if found[2] in flags and " " not in flags[found[2]] else found[0]
-        )
-
-    return re.sub(r"`(\w+)`|(?<![\w'/])(\w+)=(?=[\w'\"])", flag, message)
+    # Without backticks, only a name with an underscore is surely a keyword and not a word.
+    return re.sub(
+        r"`(\w+)`|(?<= )([a-z]+_[a-z_]+)(?=[ ,;=]|$)",
+        lambda found: flags.get(found[1] or found[2], found[0]),
+        message,
+    )
 
 
 @click.group(

@@ -7,6 +7,12 @@ import nx_ddpg as nd
 from nx_ddpg.cli import options
 from nx_ddpg.cli.options import FILES, GRAPH_OUTPUTS, SOLVER, bundle
 
+SCALE = option("--scale", type=float, help="The dissimilarity from which no pair is joined.")
+SMOOTHING = option(
+    "--smoothing",
+    type=options.NumberOrWord(float, auto="auto"),
+    help="How far features spread over the links, from 0 to below 1.  [default: auto]",
+)
 EXPLAIN = option("--explain", metavar="FILE", help="Write a table of each link's fate, and why.")
 
 
@@ -17,7 +23,9 @@ EXPLAIN = option("--explain", metavar="FILE", help="Write a table of each link's
     "method",
     *options.metric("sqeuclidean"),
     options.N_NEIGHBORS,
+    options.SEARCH,
     options.keep_connected("no"),
+    SCALE,
     *SOLVER,
 )
 @FILES
@@ -41,7 +49,9 @@ def learn(source: str, out: dict, method: dict, files: dict) -> None:
 @click.argument("source")
 @GRAPH_OUTPUTS
 @EXPLAIN
-@bundle("method", *options.metric("cosine"), options.keep_connected("yes"), *SOLVER)
+@bundle(
+    "method", *options.metric("cosine"), SMOOTHING, options.keep_connected("yes"), SCALE, *SOLVER
+)
 @FILES
 def refine(source: str, out: dict, explain: str | None, method: dict, files: dict) -> None:
     """Keep and reweigh the links that the features support.
@@ -64,14 +74,13 @@ def refine(source: str, out: dict, explain: str | None, method: dict, files: dic
 @EXPLAIN
 @bundle(
     "method",
-    *options.metric("cosine"),
+    SMOOTHING,
     option(
-        "--smoothing",
-        type=options.NumberOrWord(float, auto="auto"),
-        help="How far features spread over the links, from 0 to below 1.  [default: auto]",
+        "--n-neighbors",
+        type=options.NumberOrWord(int, auto="auto"),
+        help="Nearest neighbours that may be added.  [default: auto]",
     ),
-    options.N_NEIGHBORS,
-    options.keep_connected("yes"),
+    options.keep_connected("no"),
     *SOLVER,
 )
 @FILES

@@ -18,7 +18,7 @@ class Source(NamedTuple):
 
     graph: nx.Graph
     feature_names: str | list[str] = "features"
-    label_name: str = "label"
+    label_name: str | None = "label"
 
     @property
     def features(self) -> str | list[str]:
@@ -28,7 +28,7 @@ class Source(NamedTuple):
 
     @property
     def labels(self) -> str | None:
-        return self.label_name if self._has(self.label_name) else None
+        return self.label_name if self.label_name and self._has(self.label_name) else None
 
     def _has(self, name: str) -> bool:
         return any(value is not None for _, value in self.graph.nodes(data=name))
@@ -68,9 +68,17 @@ def _graph_file(path: str, options: dict[str, Any]) -> Source:
     if "features" not in options and "columns" in options:
         named["feature_names"] = options.pop("columns")
     source = Source(read_network(path, **options), **named)
+    source.graph.graph.pop("rows_merged", None)  # That counted the rows of an earlier file.
+    if "labels" not in options and "label_name" not in named and _has_captions(source.graph):
+        return source._replace(label_name=None)
     if "label_name" in named and source.labels is None:
         raise ValueError(f"{source.label_name} is neither a file nor an attribute of the nodes")
     return source
+
+
+def _has_captions(G: nx.Graph) -> bool:
+    """Whether each node has a label of its own: the caption of Gephi or yEd, not a class."""
+    return len({str(label) for label in nx.get_node_attributes(G, "label").values()}) == len(G)
 
 
 def _data_set(name: str) -> nx.Graph:

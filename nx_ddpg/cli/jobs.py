@@ -54,10 +54,12 @@ def from_network(build: Callable[..., nx.Graph], job: Job, explain: str | None) 
         if explain in job.out.get("paths", ()):
             raise ValueError(f"{explain} is given for both -o and `explain`; choose another name")
     source, outputs = job.start(GRAPHS + PICTURES)
+    for earlier in "links_added", "smoothing":  # Or a rewired input's report would pass for ours.
+        source.graph.graph.pop(earlier, None)
     H = build(source.graph, source.features, **job.method)
     outputs.graph(H, source.labels, before=source.graph)
     if explain:
-        write_table(nd.explain_edges(source.graph, H, source.features), explain)
+        write_table(nd.explain_edges(source.graph, H), explain)
         outputs.written.append(explain)
     facts = graph_facts(H, source.labels, source.graph)
     outputs.summary([*link_lines(facts), *graph_lines(facts), solve_line(facts)], facts)
@@ -82,15 +84,15 @@ def propagate(job: Job, seeds_per_class: int | None, seed: int) -> None:
     facts: dict[str, Any] = {
         "nodes": len(G),
         "seeds": len(seeds),
+        "classes": found.scores.shape[1],
         "unreached": unreached,
         "predicted": len(G) - len(seeds) - unreached,
         "method": found.method,
         "alpha": found.alpha,
     }
     lines = [
-        "Seeds: {seeds:,}   predicted: {predicted:,}   reached by no seed: {unreached:,}".format(
-            **facts
-        ),
+        "Seeds: {seeds:,}   classes: {classes:,}".format(**facts),
+        "Predicted: {predicted:,}   reached by no seed: {unreached:,}".format(**facts),
         f"Method: {found.method}" + f", alpha {found.alpha or 0:.3g}" * (found.alpha is not None),
     ]
     predicted = dict(found.labels.items())

@@ -93,6 +93,11 @@ N_NEIGHBORS = option(
     type=NumberOrWord(int, auto="auto", all=None),
     help="Nearest neighbours that are candidates for an edge.  [default: auto]",
 )
+SEARCH = option(
+    "--search",
+    type=click.Choice(["auto", "exact"]),
+    help="auto may find neighbours approximately.  [default: auto]",
+)
 SOLVER = (
     option(
         "--lam",
@@ -100,7 +105,6 @@ SOLVER = (
         help="Larger values give more edges.  [default: auto]",
     ),
     option("--degree", type=float, help="Ask for this mean degree instead of a --lam."),
-    option("--scale", type=float, help="The dissimilarity from which no pair is joined."),
     option("--tol", type=float, help="The residual at which the solve stops."),
     option("--solver", type=click.Choice(["auto", "exact", "sampled"]), help="[default: auto]"),
     option("--max-iter", type=int, help="The most evaluations that the solve may take."),

@@ -16,6 +16,8 @@ from nx_ddpg.plotting.canvas import Axes
 from nx_ddpg.plotting.forces import layout
 
 KEPT, REMOVED, ADDED = "#404040", "#e8505b", "#3d9be0"
+#: More edges than this are drawn ever fainter, so that the nodes stay visible.
+FULL_INK_EDGES = 300
 #: Up to this many nodes are named in the picture.
 MOST_CAPTIONS = 40
 
@@ -64,7 +66,7 @@ def draw_graph(
     classes = {} if labels is None else node_labels(G, labels)
     xy = node_positions(G, layout(G, weight=weight) if positions is None else positions)
     ax = canvas.new_axes(ax)
-    _draw_edges(ax, xy, pairs, weights, KEPT, pairs.size)
+    _draw_edges(ax, xy, pairs, weights, KEPT)
     _draw_nodes(ax, xy, list(G), classes)
     canvas.class_legend(ax, classes, len(G))
     return ax
@@ -120,11 +122,11 @@ def draw_refinement(
     if axes is None:
         axes = canvas.pyplot().subplots(1, 2, figsize=(12, 5.6), layout="constrained")[1]
     before, after = axes
-    crowd, typical = max(given.size, found.size), np.median(weights) if found.size else 1
+    typical = np.median(weights) if found.size else 1
     for chosen, color in (~removed, KEPT), (removed, REMOVED):
-        _draw_edges(before, xy, given.take(chosen), np.full(chosen.sum(), typical), color, crowd)
+        _draw_edges(before, xy, given.take(chosen), np.full(chosen.sum(), typical), color)
     for chosen, color in (added, ADDED), (~added, KEPT):
-        _draw_edges(after, xy, found.take(chosen), weights[chosen], color, crowd)
+        _draw_edges(after, xy, found.take(chosen), weights[chosen], color)
     before.set_title(_title("Before", removed, "removed (red)"))
     after.set_title(_title("After", added, "added (blue)"))
     for ax in axes:
@@ -144,21 +146,19 @@ def _edges(W: sparse.csr_array) -> tuple[Pairs, Floats]:
     return Pairs(upper.row, upper.col), upper.data / upper.data.max(initial=0)
 
 
-def _draw_edges(
-    ax: Axes, xy: Floats, pairs: Pairs, weights: Floats, color: str, crowd: int
-) -> None:
+def _draw_edges(ax: Axes, xy: Floats, pairs: Pairs, weights: Floats, color: str) -> None:
     from matplotlib.collections import LineCollection
 
-    ink = float(np.clip(25 / np.sqrt(max(crowd, 1)), 0.05, 1))
+    ink = float(np.clip(np.sqrt(FULL_INK_EDGES / max(pairs.size, 1)), 0.05, 1))
     strength = np.sqrt(weights)
     lines = LineCollection(
         list(np.stack([xy[pairs.i], xy[pairs.j]], axis=1)),
         colors=color,
         linewidths=(0.3 + 1.5 * ink) * (0.3 + 0.7 * strength),
-        rasterized=crowd > canvas.MOST_VECTORS,
+        rasterized=pairs.size > canvas.MOST_VECTORS,
     )
     if pairs.size:
-        lines.set_alpha((0.8 * ink * (0.2 + 0.8 * strength)).tolist())
+        lines.set_alpha((0.8 * ink * (0.4 + 0.6 * strength)).tolist())
         ax.add_collection(lines, autolim=False)
 
 
