@@ -18,7 +18,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from nx_ddpg.arrays import Floats, Ints, Mask, Matrix
-from nx_ddpg.checks import one_of
+from nx_ddpg.checks import one_of, positive_number
 from nx_ddpg.convert.points import as_matrix
 from nx_ddpg.geometry.interpolation import interpolation
 from nx_ddpg.geometry.metrics import MetricLike
@@ -248,8 +248,8 @@ class DDPGClassifier(ClassifierMixin, _OnDDPG):
         As in `ddpg_graph`.
     method, alpha, laplacian
         As in `propagate_labels`.
-    priors : array-like, optional
-        The classes' expected shares, in the order of `classes_`.
+    priors : array-like or "auto", optional
+        As in `propagate_labels`, with the sizes in the order of `classes_`.
 
     Attributes
     ----------
@@ -313,15 +313,12 @@ class DDPGClassifier(ClassifierMixin, _OnDDPG):
         known, labels = _labelled(y, minus_one_is_a_class=signed)
         seeds = np.full(len(y), UNLABELLED)
         self.classes_, seeds[known] = np.unique(labels, return_inverse=True)
+        rule: dict[str, Any]
+        rule = {"method": self.method, "alpha": self.alpha, "laplacian": self.laplacian}
+        priors = self._priors()
         self._learn(X)
-        found = propagate(
-            self.affinity_matrix_,
-            seeds,
-            method=self.method,
-            alpha=self.alpha,
-            laplacian=self.laplacian,
-            priors=None if self.priors is None else np.asarray(self.priors, float),
-        )
+        with workers(self.n_jobs):
+            found = propagate(self.affinity_matrix_, seeds, priors=priors, **rule)
         self.label_distributions_, self.confidence_ = found.scores, found.confidence
         self.method_, self.alpha_ = found.method, found.alpha
         self._reached = np.flatnonzero(found.classes != UNLABELLED)
@@ -331,6 +328,13 @@ class DDPGClassifier(ClassifierMixin, _OnDDPG):
             names = np.append(names, np.nan if signed else -1)
         self.transduction_ = names[found.classes]
         return self
+
+    def _priors(self) -> Floats | str | None:
+        if self.priors is None or isinstance(self.priors, str):
+            return self.priors
+        if np.shape(self.priors) != self.classes_.shape:
+            raise ValueError(f"priors must list a size for each of the classes {self.classes_}")
+        return np.array([positive_number("each of priors", size) for size in self.priors])
 
     def predict_proba(self, X: Any) -> Floats:
         """Return class scores, mixed from the nearest fitted points that have a label."""

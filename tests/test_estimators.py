@@ -138,3 +138,11 @@ def test_a_search_scores_only_the_labelled_points():
 def test_no_labels_is_an_error():
     with pytest.raises(ValueError, match="no labels"):
         nd.DDPGClassifier().fit(X, np.full(200, -1))
+
+
+def test_priors_follow_the_order_of_the_classes():
+    line, labels = np.arange(41)[:, None], ["b", *[None] * 39, "a"]
+    model = nd.DDPGClassifier(method="harmonic", priors=[3, 1]).fit(line, labels)
+    assert (model.transduction_ == "a").mean() == pytest.approx(0.75, abs=0.05)
+    with pytest.raises(ValueError, match="each of the classes"):
+        model.set_params(priors=[1]).fit(line, labels)
