@@ -43,3 +43,14 @@ def table(header, rows):
     """Return a Markdown table."""
     lines = [header, ["---"] * len(header), *rows]
     return "\n".join("| " + " | ".join(map(str, line)) + " |" for line in lines)
+
+
+def run_cases(header, cases):
+    """Print a table of the rows that each case yields, or of those named on the command line."""
+    by_name = {case.__name__: case for case in cases}
+    if unknown := set(sys.argv[1:]) - set(by_name):
+        sys.exit(f"unknown cases {sorted(unknown)}; choose from {list(by_name)}")
+    print(table(header, []))
+    for name in sys.argv[1:] or by_name:
+        for row in by_name[name]():
+            print("| " + " | ".join(row) + " |", flush=True)

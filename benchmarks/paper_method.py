@@ -35,7 +35,7 @@ def paper_graph(X, metric, lam, links=None, tol=1e-3):
         Q[j, i] = -w
         np.fill_diagonal(Q, 1 + np.bincount(i, w, n) + np.bincount(j, w, n))
         factor, _ = dpotrf(Q, lower=True, overwrite_a=True)
-        value = costs @ w - 2 * np.log(factor.diagonal()).sum()
+        value = (costs * w).sum() - 2 * np.log(factor.diagonal()).sum()
         K, _ = dpotri(factor, lower=True, overwrite_c=True)
         R = K.diagonal()[i] + K.diagonal()[j] - 2 * K[j, i]
         if residual(w, R, costs, 0, 1 / lam) <= tol:

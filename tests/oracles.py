@@ -20,7 +20,9 @@ def residual(G, phi, candidates=None, forest=None):
 
 
 def knn_mask(phi, k):
-    nearest = np.argsort(phi + np.diag(np.full(len(phi), np.inf)), axis=1, kind="stable")[:, :k]
+    rounded = phi.astype(np.float32)  # Values that agree to seven digits are tied.
+    np.fill_diagonal(rounded, np.inf)
+    nearest = np.argsort(rounded, axis=1, kind="stable")[:, :k]
     mask = np.zeros(phi.shape, bool)
     np.put_along_axis(mask, nearest, True, axis=1)
     return mask | mask.T

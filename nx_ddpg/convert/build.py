@@ -1,11 +1,14 @@
 """Weighted pairs of node positions, as a NetworkX graph."""
 
-from collections.abc import Mapping
+import gc
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 import networkx as nx
 
 from nx_ddpg.arrays import Floats, Pairs
+from nx_ddpg.convert.capacity import check_edges_fit
 from nx_ddpg.convert.points import Points
 
 
@@ -19,10 +22,12 @@ def build_graph(
     weight: str = "weight",
 ) -> nx.Graph:
     """Return a graph on all the points, with an edge for each pair and the report in ``graph``."""
+    check_edges_fit(pairs.size, "call ddpg_matrix, or ask for fewer edges")
     G = empty_graph(points, report, directed=directed)
     node = points.nodes.__getitem__
     tails, heads = map(node, pairs.i.tolist()), map(node, pairs.j.tolist())
-    G.add_weighted_edges_from(zip(tails, heads, weights.tolist(), strict=True), weight)
+    with collector_paused():
+        G.add_weighted_edges_from(zip(tails, heads, weights.tolist(), strict=True), weight)
     return G
 
 
@@ -35,3 +40,15 @@ def empty_graph(points: Points, report: Mapping[str, Any], *, directed: bool = F
         nx.set_node_attributes(G, points.source.nodes)
     G.graph.update(report)
     return G
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Hold off the cycle collector, which would scan the whole heap often as a graph grows."""
+    was_running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_running:
+            gc.enable()

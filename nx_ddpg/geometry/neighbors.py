@@ -117,7 +117,7 @@ def _approximately(exact: _Search, queries: Ints) -> Neighbors | None:
 
 
 def _recall(found: Neighbors, truth: Neighbors) -> float:
-    """Return the share of neighbours as near as the true k-th, leaving out the query's own place."""
+    """Return the share of neighbours as near as the true k-th, leaving out the query itself."""
     limit = ranking_keys(truth.dissimilarity[:, -1:])
     return float((ranking_keys(found.dissimilarity[:, 1:]) <= limit).mean())
 

@@ -2,11 +2,12 @@
 
 import math
 from abc import ABC, abstractmethod
-from typing import Protocol
+from collections.abc import Callable
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from nx_ddpg.arrays import Floats, Ints, Pairs
+from nx_ddpg.arrays import BLOCK_ENTRIES, Floats, Ints, Pairs, row_blocks
 from nx_ddpg.geometry.base import Coordinates, Metric
 from nx_ddpg.geometry.vectors import centred, squared_norms
 
@@ -16,6 +17,10 @@ TIE_MARGIN = 1 + 1e-6
 TREE_POINTS = 150
 #: For other norms than the Euclidean, scans are slow and the tree wins sooner, whatever n is.
 TREE_DIMENSIONS = 16
+#: Groups are this many times smaller than ``√(n/k)``, which balances folding against reopening.
+GROUP_SHRINK = 4
+#: Queries enough to share the cost of reading every point's features.
+MANY_QUERIES = 256
 
 
 class Screen(Protocol):
@@ -67,40 +72,43 @@ class Tree:
         return Pairs(np.concatenate(rows), np.concatenate(columns))
 
 
-class Scan(ABC):
-    """Compares each query with every point, and reads the values only once.
+class Folded(NamedTuple):
+    """Each query's least value in each group, and a way to see all the values in some groups."""
 
-    A row of values is folded into groups. The k-th least of the groups' minima bounds the k-th
-    least value from above, and only the few groups within that bound are opened.
+    minima: Floats
+    #: Takes positions of queries and of groups, and returns a row of members for each.
+    reopen: Callable[[Ints, Ints], Floats]
+
+
+class Scan(ABC):
+    """Compares each query with every point, without sorting or even keeping the values.
+
+    Point p is member ``p // groups`` of group ``p % groups``. The k-th least of the groups' minima
+    bounds the k-th least value from above, so only the few groups within that bound matter.
     """
 
-    def __init__(self, size: int, k: int, width: int, entry_seconds: float) -> None:
+    queries_at_once: int
+
+    def __init__(self, size: int, k: int, entry_seconds: float) -> None:
         self.size, self.k = size, k
-        self.members = max(1, math.isqrt(size // k) // 2)
+        self.members = max(1, math.isqrt(size // k) // GROUP_SHRINK)
         self.groups = -(-size // self.members)
         self.query_seconds = size * entry_seconds
-        # Each call reads all points' features, which a few dozen queries must share.
-        self.queries_at_once = max(
-            min(max(width, 24), 256, (1 << 25) // size), (1 << 20) // size, 1
-        )
 
     @abstractmethod
-    def values(self, queries: Ints) -> Floats:
-        """Return a row for each query, padded with infinities to ``members × groups`` entries."""
+    def fold(self, queries: Ints) -> Folded: ...
 
     @abstractmethod
     def widen(self, queries: Ints, bounds: Floats) -> Floats:
-        """Raise the bounds by as much as `values` may err."""
+        """Raise the bounds by as much as the values may err."""
 
     def shortlist(self, queries: Ints) -> Pairs:
-        values = self.values(queries).reshape(len(queries), self.members, self.groups)
-        minima = values.min(axis=1)
+        minima, reopen = self.fold(queries)
         bounds = self.widen(queries, np.partition(minima, self.k - 1)[:, self.k - 1])
-        bounds = np.minimum(bounds, np.finfo(values.dtype).max).astype(values.dtype)[:, None]
+        bounds = np.minimum(bounds, np.finfo(minima.dtype).max).astype(minima.dtype)[:, None]
         rows, groups = np.divmod(np.flatnonzero(minima <= bounds), self.groups)
-        opened, members = np.divmod(
-            np.flatnonzero(values[rows, :, groups] <= bounds[rows]), self.members
-        )
+        passed = np.flatnonzero(reopen(rows, groups) <= bounds[rows])
+        opened, members = np.divmod(passed, self.members)
         return Pairs(rows[opened], members * self.groups + groups[opened])
 
 
@@ -111,22 +119,24 @@ class BlockScan(Scan):
     ROUND_OFF = 1e-12
 
     def __init__(self, metric: Metric, among: Ints, k: int) -> None:
-        super().__init__(len(among), k, 256, metric.entry_seconds)
+        super().__init__(len(among), k, metric.entry_seconds)
         self.metric, self.among = metric, among
+        self.queries_at_once = min(MANY_QUERIES, max(1, 4 * BLOCK_ENTRIES // self.size))
         first = metric.block(among[:1], among)
         self.slack = self.ROUND_OFF * first.max(where=np.isfinite(first), initial=0)
 
-    def values(self, queries: Ints) -> Floats:
-        values = np.full((len(queries), self.members * self.groups), np.inf)
-        values[:, : self.size] = self.metric.block(queries, self.among)
-        return values
+    def fold(self, queries: Ints) -> Folded:
+        padded = np.full((len(queries), self.members * self.groups), np.inf)
+        padded[:, : self.size] = self.metric.block(queries, self.among)
+        values = padded.reshape(len(queries), self.members, self.groups)
+        return Folded(values.min(axis=1), lambda rows, groups: values[rows, :, groups])
 
     def widen(self, queries: Ints, bounds: Floats) -> Floats:
         return TIE_MARGIN * bounds + self.slack
 
 
 class SinglePrecisionScan(Scan):
-    """Scans squared distances from one float32 matrix product, ``[x, 1] · [−2y, ‖y‖²]``.
+    """Scans ``‖x − y‖² − ‖x‖²`` as the float32 matrix product ``[x, 1] · [−2y, ‖y‖²]``.
 
     That product errs by at most ``ε (‖x‖² + ‖y‖²)``, which is below ``ε (3‖x‖² + 2‖x − y‖²)``.
     """
@@ -136,7 +146,11 @@ class SinglePrecisionScan(Scan):
 
     def __init__(self, coordinates: Coordinates, among: Ints, k: int) -> None:
         n, dimensions = coordinates.points.shape
-        super().__init__(len(among), k, dimensions, 3e-10 + 1e-11 * dimensions)
+        super().__init__(len(among), k, 3e-10 + 1e-11 * dimensions)
+        in_cache = BLOCK_ENTRIES // 4 // self.groups
+        self.queries_at_once = max(min(2 * dimensions, MANY_QUERIES), in_cache, 1)
+        self.epsilon = (dimensions + 8) * float(np.finfo(np.float32).eps)
+
         points = centred(coordinates.points)
         norms = squared_norms(points)
         if coordinates.offsets is not None:
@@ -145,14 +159,26 @@ class SinglePrecisionScan(Scan):
         self.norms = norms / unit**2
         self.left = np.ones((n, dimensions + 1), np.float32)
         np.divide(points, unit, out=self.left[:, :-1], casting="same_kind")
-        self.right = np.zeros((dimensions + 1, self.members * self.groups), np.float32)
-        self.right[:-1, : self.size] = -2 * self.left[among, :-1].T
-        self.right[-1, : self.size] = self.norms[among]
-        self.right[-1, self.size :] = self.FAR
-        self.epsilon = (dimensions + 8) * float(np.finfo(np.float32).eps)
+        right = np.zeros((self.members * self.groups, dimensions + 1), np.float32)
+        np.multiply(self.left[among], -2, out=right[: self.size])
+        right[: self.size, -1], right[self.size :, -1] = self.norms[among], self.FAR
+        self.right = right.reshape(self.members, self.groups, -1)
 
-    def values(self, queries: Ints) -> Floats:
-        return self.left[queries] @ self.right
+    def fold(self, queries: Ints) -> Folded:
+        left = self.left[queries]
+        minima = self.right[0] @ left.T
+        values = np.empty_like(minima)
+        for member in self.right[1:]:
+            np.minimum(minima, np.matmul(member, left.T, out=values), out=minima)
+
+        def reopen(rows: Ints, groups: Ints) -> Floats:
+            values = np.empty((len(rows), self.members), np.float32)
+            for part in row_blocks(len(rows), 4 * self.members * left.shape[1]):
+                members = self.right.take(groups[part], axis=1)
+                values[part] = np.einsum("mpd,pd->pm", members, left[rows[part]])
+            return values
+
+        return Folded(np.ascontiguousarray(minima.T), reopen)
 
     def widen(self, queries: Ints, bounds: Floats) -> Floats:
         norms = self.norms[queries]

@@ -43,7 +43,7 @@ class AllPairsSolver:
             objective = problem.objective(weights, engine.log_det)
 
             intake = max(LEAST_INTAKE, 4 * np.count_nonzero(weights) // n)
-            inverse, known = engine.inverse(weights), working.pairs.keys(n)
+            inverse, known = engine.inverse(weights), np.append(working.pairs.keys(n), n * n)
             prices = price(Market(self.metric, self.scale, inverse, problem.upper, known, intake))
             monitor.reached(max(inside, prices.residual))
             if monitor.residual <= tol:

@@ -19,7 +19,7 @@ class Market(NamedTuple):
     scale: float
     inverse: Inverse
     upper: float
-    #: Sorted keys of the pairs that are already being worked on.
+    #: Sorted keys of the pairs that are already being worked on, and then one larger than all.
     known: Ints
     #: The most pairs to propose for one column of K.
     limit: int
@@ -51,7 +51,7 @@ def _price_block(market: Market, part: slice) -> Prices:
     costs, R = NEARLY * eased[row, column], R[row, column]
     pairs = Pairs(rows[row], columns[column])
     keys = pairs.keys(market.metric.n)
-    is_new = market.known.take(np.searchsorted(market.known, keys), mode="clip") != keys
+    is_new = market.known[np.searchsorted(market.known, keys)] != keys
     new = np.flatnonzero(is_new & (row > column) & (costs < PROHIBITIVE))
     costs, R = costs[new], R[new]
     best = _least_in_group(costs / R, column[new], market.limit)

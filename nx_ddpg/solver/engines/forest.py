@@ -1,5 +1,7 @@
 """An exact engine for several groups of components, which are independent and run in parallel."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from nx_ddpg.arrays import Floats, Ints, Pairs
@@ -21,7 +23,7 @@ class ForestEngine:
         self._seconds = FLOP_SECONDS * tree.flops().sum()
         column = inverse(tree.order)
         self._groups: list[tuple[Ints, SparseEngine]] = []
-        for begin, end in zip(cuts[:-1], cuts[1:], strict=True):
+        for begin, end in pairwise(cuts):
             own = np.flatnonzero((begin <= column[pairs.i]) & (column[pairs.i] < end))
             local = Pairs(column[pairs.i[own]] - begin, column[pairs.j[own]] - begin)
             parent = np.maximum(tree.parent[begin:end] - begin, ROOT)
