@@ -1,6 +1,6 @@
 """The array types that every layer shares."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
@@ -15,6 +15,8 @@ Matrix: TypeAlias = Any
 
 #: Entries in a temporary block: enough to hide Python's overhead, few enough to stay in cache.
 BLOCK_ENTRIES = 1 << 20
+#: Entries of a vector that, with a few temporaries, fit the innermost caches.
+PIECE_ENTRIES = 1 << 14
 #: Inputs of up to this many nodes stay in NumPy, so that they never wait for a compiler.
 NEVER_COMPILED = 600
 
@@ -52,3 +54,20 @@ def row_blocks(rows: int, width: int, least: int = 1) -> Iterator[slice]:
     """Split ``rows`` rows of ``width`` entries into blocks of at least ``least`` rows."""
     step = max(least, BLOCK_ENTRIES // max(width, 1))
     return (slice(start, min(start + step, rows)) for start in range(0, rows, step))
+
+
+def elementwise(function: Callable[..., Floats], *arguments: Any) -> Floats:
+    """Apply a formula of long vectors and scalars in pieces whose temporaries stay in cache."""
+    size = len(arguments[0])
+    if size <= 4 * PIECE_ENTRIES:
+        return function(*arguments)
+    result = np.empty(size)
+    for start in range(0, size, PIECE_ENTRIES):
+        part = slice(start, start + PIECE_ENTRIES)
+        result[part] = function(*(given[part] if np.ndim(given) else given for given in arguments))
+    return result
+
+
+def dot(a: Floats, b: Floats) -> float:
+    """Return ``a · b`` without BLAS, whose threads would spin against those of other work."""
+    return float(np.einsum("i,i", a, b))

@@ -54,7 +54,6 @@ def from_network(build: Callable[..., nx.Graph], job: Job, explain: str | None) 
         if explain in job.out.get("paths", ()):
             raise ValueError(f"{explain} is given for both -o and `explain`; choose another name")
     source, outputs = job.start(GRAPHS + PICTURES)
-    source.graph.graph.pop("links_added", None)  # Or a rewired input's count would pass for ours.
     H = build(source.graph, source.features, **job.method)
     outputs.graph(H, source.labels, before=source.graph)
     if explain:

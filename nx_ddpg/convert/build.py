@@ -11,6 +11,14 @@ from nx_ddpg.arrays import Floats, Pairs
 from nx_ddpg.convert.capacity import check_edges_fit
 from nx_ddpg.convert.points import Points
 
+#: What a solve may report. A graph made from its result does not inherit these.
+REPORT_KEYS = frozenset(
+    {"lam", "scale", "candidates", "neighbor_recall", "smoothed", "smoothing"}
+    | {"engine", "evaluations", "residual", "objective", "probes", "sampling_error"}
+    | {"links_given", "links_kept", "links_removed", "links_added", "links_merged"}
+    | {"self_loops_dropped"}
+)
+
 
 def build_graph(
     points: Points,
@@ -36,7 +44,9 @@ def empty_graph(points: Points, report: Mapping[str, Any], *, directed: bool = F
     G = nx.DiGraph() if directed else nx.Graph()
     G.add_nodes_from(points.nodes)
     if points.source is not None:
-        G.graph.update(points.source.graph)
+        inherited = points.source.graph
+        outdated = REPORT_KEYS if {"lam", "engine"} <= inherited.keys() else ()
+        G.graph.update({key: value for key, value in inherited.items() if key not in outdated})
         nx.set_node_attributes(G, points.source.nodes)
     G.graph.update(report)
     return G

@@ -9,6 +9,7 @@ import networkx as nx
 import numpy as np
 
 from nx_ddpg.arrays import Floats, Pairs
+from nx_ddpg.convert.build import collector_paused
 
 
 class Links(NamedTuple):
@@ -47,6 +48,7 @@ def links_of(G: nx.Graph) -> Links:
     return Links(pairs, self_loops, G.number_of_edges() - self_loops - pairs.size)
 
 
+@collector_paused()
 def add_kept_links(H: nx.Graph, G: nx.Graph, pairs: Pairs, weights: Floats, weight: str) -> None:
     """Copy G's links on these pairs into H, with their attributes and the new weights.
 

@@ -1,5 +1,6 @@
 """Every form in which users give features, as a node list and a matrix."""
 
+import math
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -91,8 +92,7 @@ def _as_dense(values: Any, nodes: Sequence[Hashable] | None) -> Matrix:
     if isinstance(values, list | tuple) and values:
         _check_lengths(values, nodes)
         if any(map(sparse.issparse, values)):
-            rows = [sparse.csr_array(row.reshape(1, -1)) for row in values]
-            return _as_sparse(sparse.vstack(rows))
+            return _stacked(values)
     array = np.ma.filled(values.astype(float), np.nan) if np.ma.isMA(values) else np.asarray(values)
     if array.ndim == 0:
         raise TypeError(f"expected an array, a DataFrame or a graph, not {type(values).__name__}")
@@ -103,14 +103,31 @@ def _as_dense(values: Any, nodes: Sequence[Hashable] | None) -> Matrix:
     return np.ascontiguousarray(array[:, None] if array.ndim == 1 else array, dtype=np.float64)
 
 
+def _stacked(vectors: Sequence[Any]) -> sparse.csr_array:
+    """Join sparse vectors as rows, without the checks that ``vstack`` would make of each."""
+    rows = [
+        vector
+        if getattr(vector, "format", None) == "csr" and len(vector.indptr) == 2
+        else sparse.csr_array(np.reshape(vector, (1, -1)))
+        for vector in vectors
+    ]
+    values, columns = (
+        np.concatenate([getattr(row, part) for row in rows]) for part in ("data", "indices")
+    )
+    starts = np.cumsum([0, *(len(row.data) for row in rows)])
+    index = sparse.get_index_dtype((columns,), maxval=starts[-1])
+    shape = len(rows), rows[0].shape[-1]
+    return _as_sparse(sparse.csr_array((values, columns, starts.astype(index)), shape))
+
+
 def _check_lengths(vectors: Sequence[Any], nodes: Sequence[Hashable] | None) -> None:
     if text := [row for row, vector in enumerate(vectors) if isinstance(vector, str | bytes)]:
         raise ValueError(f"features are text at {_rows(text, nodes)}; turn it into numbers first")
-    lengths = [np.shape(vector)[-1:] for vector in vectors]
+    lengths = [math.prod(np.shape(vector)) for vector in vectors]
     usual = Counter(lengths).most_common(1)[0][0]
     if ragged := [row for row, length in enumerate(lengths) if length != usual]:
         raise ValueError(
-            f"feature vectors differ in length: most have {usual[0] if usual else 1} values, "
+            f"feature vectors differ in length: most have {usual} values, "
             f"but not {_rows(ragged, nodes)}"
         )
 

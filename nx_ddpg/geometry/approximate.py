@@ -1,6 +1,7 @@
 """An approximate screen for large inputs, on Faiss's quantised inverted lists (extra ``large``)."""
 
 import math
+from typing import Any
 
 import faiss
 import numpy as np
@@ -29,23 +30,22 @@ class InvertedLists:
         self.points[:, : points.shape[1]] = points / max(points.max(), -points.min())
 
         self.cells, width = math.isqrt(len(among)), self.points.shape[1]
-        self.index = faiss.index_factory(width, f"IVF{self.cells},PQ{width // shared}x4fs")
+        self.index: Any = faiss.index_factory(width, f"IVF{self.cells},PQ{width // shared}x4fs")
         self.index.cp.niter, self.index.cp.max_points_per_centroid = 6, 50  # Rough cells will do.
         self.index.train(self.points[among])
         self.index.add(self.points[among])
         self.length = SHORTLIST * shared * k
-        self.opened = 1
+        self.open(1)
 
-    @property
-    def query_seconds(self) -> float:
-        return 2e-5 + 1e-10 * self.points.shape[1] * self.cells * self.opened
+    def open(self, cells: int) -> None:
+        self.index.nprobe = self.opened = cells
+        self.query_seconds = 2e-5 + 1e-10 * self.points.shape[1] * self.cells * cells
 
     def shortlist(self, queries: Ints) -> Pairs:
         threads = faiss.omp_get_max_threads()
         faiss.omp_set_num_threads(1)  # For this thread only. The queries are already spread.
         try:
-            settings = faiss.SearchParametersIVF(nprobe=self.opened)
-            _, found = self.index.search(self.points[queries], self.length, params=settings)
+            _, found = self.index.search(self.points[queries], self.length)
         finally:
             faiss.omp_set_num_threads(threads)
         return Pairs((found >= 0).nonzero()[0], found[found >= 0])

@@ -109,7 +109,7 @@ def _approximately(exact: _Search, queries: Ints) -> Neighbors | None:
     tuning, testing = np.random.default_rng(0).choice(queries, (2, RECALL_SAMPLE))
     truth = _run(exact, tuning)
     while _recall(_run(search, tuning), truth) < WANTED_RECALL:
-        lists.opened += -(-lists.opened // 3)
+        lists.open(1 + lists.opened * 5 // 4)
         if lists.opened > MOST_OPENED * lists.cells:
             return None
     recall = _recall(_run(search, testing), _run(exact, testing))

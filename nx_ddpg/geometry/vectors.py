@@ -71,6 +71,7 @@ class SquaredEuclidean(VectorMetric):
         return squared_norms(A)
 
     def paired(self, i: Ints, j: Ints) -> Floats:
+        squared: Floats
         if self.is_sparse and self.n > NEVER_COMPILED:
             from nx_ddpg.geometry.sparse_dots import paired_dots
 

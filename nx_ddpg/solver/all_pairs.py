@@ -42,7 +42,7 @@ class AllPairsSolver:
             self._weights = weights
             objective = problem.objective(weights, engine.log_det)
 
-            intake = max(LEAST_INTAKE, 4 * np.count_nonzero(weights) // n)
+            intake = max(LEAST_INTAKE, 4 * int(np.count_nonzero(weights)) // n)
             inverse, known = engine.inverse(weights), np.append(working.pairs.keys(n), n * n)
             prices = price(Market(self.metric, self.scale, inverse, problem.upper, known, intake))
             monitor.reached(max(inside, prices.residual))

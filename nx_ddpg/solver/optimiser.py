@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nx_ddpg.arrays import Floats
+from nx_ddpg.arrays import Floats, dot
 from nx_ddpg.parallel import one_blas_thread
 from nx_ddpg.solver.engines.base import Engine
 from nx_ddpg.solver.monitor import Monitor
@@ -79,7 +79,7 @@ def _rescaled(problem: Problem, point: Point) -> Floats | None:
     """Return ``w (R/c)^p``, which is safe far from the optimum, or None once that gains little."""
     w, R = point.weights, point.resistances
     weights = problem.rescaled(w, R, RESCALING_EXPONENT)
-    moved, movable = _dot(np.abs(weights - w), R), _dot(w * (weights != w), R)
+    moved, movable = dot(np.abs(weights - w), R), dot(w * (weights != w), R)
     return weights if moved > RESCALING_GAIN * movable else None
 
 
@@ -95,7 +95,8 @@ def _direction(problem: Problem, point: Point, history: deque[Step], gains: Floa
     if steps:
         precondition.adapt(gains, *steps[0])
 
-    v, scales, used = gradient[free], precondition.scales, []
+    v: Floats = gradient[free]
+    scales, used = precondition.scales, []
     for s, y in steps:
         curvature = s @ y
         if curvature > LEAST_CURVATURE * np.sqrt((s / scales @ s) * (y * scales @ y)):
@@ -111,7 +112,7 @@ def _direction(problem: Problem, point: Point, history: deque[Step], gains: Floa
 
     direction = np.zeros_like(w)
     direction[free] = -np.minimum(v, LARGEST_CUT[0] * w[free] + LARGEST_CUT[1] / R[free])
-    if _dot(gradient, problem.clip(w + direction) - w) >= 0:  # The bounds have turned it uphill.
+    if dot(gradient, problem.clip(w + direction) - w) >= 0:  # The bounds have turned it uphill.
         direction[free] = -gradient[free] * scales
     return direction
 
@@ -125,11 +126,7 @@ def _line_search(
     while True:
         trial = evaluate(weights)
         s, y = weights - point.weights, point.resistances - trial.resistances
-        descent, curvature = -_dot(gradient, s), _dot(s, y)
+        descent, curvature = -dot(gradient, s), dot(s, y)
         if curvature <= (1 + END_SLOPE) * descent or not s.any():
             return trial, Step(s, y)
         weights = point.weights + np.clip(descent / curvature, *BACKTRACK) * s
-
-
-def _dot(a: Floats, b: Floats) -> float:
-    return float(np.einsum("i,i", a, b))  # Unlike BLAS, it wakes no threads.

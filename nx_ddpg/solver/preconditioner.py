@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from nx_ddpg.arrays import Floats, Ints
+from nx_ddpg.arrays import Floats, Ints, elementwise
 from nx_ddpg.solver.engines.base import node_sums, precision_diagonal
 from nx_ddpg.solver.problem import Problem
 
@@ -53,10 +53,10 @@ class Preconditioner:
         estimates = np.clip(np.sqrt(taken[known] / predicted[known]), *GAIN_RANGE)
         gains[known] = np.sqrt(gains[known] * estimates)
         roots = gains**0.25
-        self._stretch = roots[self._pairs.i] * roots[self._pairs.j]
+        self._stretch = elementwise(lambda i, j: roots[i] * roots[j], *self._pairs)
 
     def _at_nodes(self, values: Floats) -> Floats:
         return node_sums(self._pairs, values, self._n)
 
     def _at_pairs(self, values: Floats) -> Floats:
-        return values[self._pairs.i] + values[self._pairs.j]
+        return elementwise(lambda i, j: values[i] + values[j], *self._pairs)

@@ -7,8 +7,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from nx_ddpg.arrays import Floats, Ints, Mask, Pairs
-from nx_ddpg.solver.engines.base import end_precisions, node_sums, pair_resistances
+from nx_ddpg.arrays import Floats, Ints, Mask, Pairs, dot, elementwise
+from nx_ddpg.solver.engines.base import node_sums, pair_resistances
 
 #: R never exceeds 2, so a pair that costs this much, round-off allowed for, is never an edge.
 PROHIBITIVE = 2 - 1e-12
@@ -58,22 +58,25 @@ class Problem(NamedTuple):
     upper: float
 
     def clip(self, weights: Floats) -> Floats:
-        return np.minimum(np.maximum(weights, self.lower), self.upper)
+        return np.clip(weights, self.lower, self.upper)
 
     def objective(self, weights: Floats, log_det: float) -> float:
-        return float((self.costs * weights).sum()) - log_det
+        return dot(self.costs, weights) - log_det
 
     def residual(self, weights: Floats, R: Floats) -> float:
         return residual(weights, R, self.costs, self.lower, self.upper)
 
     def total_residual(self, weights: Floats, R: Floats) -> float:
         """Return all feasible steps together, as a share of all weights, both in leverage."""
-        steps = (R * _feasible_steps(weights, R, self.costs, self.lower, self.upper)).sum()
-        return float(steps / (max(steps, (R * weights).sum()) or 1))
+        steps = dot(R, elementwise(_feasible_steps, R, weights, self.costs, self.lower, self.upper))
+        return steps / (max(steps, dot(R, weights)) or 1)
 
     def rescaled(self, weights: Floats, R: Floats, exponent: float) -> Floats:
         """Return ``w (R/c)^exponent`` within bounds. At exponent 1 the objective cannot rise."""
-        return self.clip(weights * (R / self._positive_costs()) ** exponent)
+        unbounded = elementwise(
+            lambda w, R, c: w * (R / c) ** exponent, weights, R, self._positive_costs()
+        )
+        return self.clip(unbounded)
 
     def starting_point(self) -> Floats:
         """Roughly solve the problem as if each pair's neighbours were held fixed."""
@@ -81,7 +84,7 @@ class Problem(NamedTuple):
         shares = 1 / np.maximum(node_sums(self.pairs, np.ones(len(i)), self.n), 1)
         weights = self.clip((1 / self._positive_costs() - 1 / 2) * (shares[i] + shares[j]))
         for _ in range(START_ROUNDS):
-            R = pair_resistances(weights, *end_precisions(self.pairs, weights, self.n))
+            R = pair_resistances(self.pairs, weights, self.n)
             weights = self.rescaled(weights, R, START_EXPONENT)
         return weights
 
@@ -98,13 +101,14 @@ def residual(
     weights: Floats | float, R: Floats, costs: Floats, lower: Floats | float, upper: float
 ) -> float:
     """Return the longest feasible step of one weight, relative to that weight's range."""
-    steps = _feasible_steps(weights, R, costs, lower, upper)
-    return float((steps * np.maximum(R, 1 / upper)).max(initial=0))
+    return float(elementwise(_relative_steps, R, weights, costs, lower, upper).max(initial=0))
 
 
-def _feasible_steps(
-    weights: Floats | float, R: Floats, costs: Floats, lower: Floats | float, upper: float
-) -> Floats:
+def _relative_steps(R: Floats, w: Floats, costs: Floats, lower: Floats, upper: float) -> Floats:
+    return _feasible_steps(R, w, costs, lower, upper) * np.maximum(R, 1 / upper)
+
+
+def _feasible_steps(R: Floats, w: Floats, costs: Floats, lower: Floats, upper: float) -> Floats:
     """Return how far each weight would move by a damped Newton step of its own."""
     step = (R - costs) / (np.maximum(R, costs) * R)
-    return np.abs(np.minimum(np.maximum(step, lower - weights), upper - weights))
+    return np.abs(np.minimum(np.maximum(step, lower - w), upper - w))

@@ -10,7 +10,9 @@ import numpy as np
 from llvmlite import binding, ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import get_cython_function_address, intrinsic
+from numba.extending import get_cython_function_address
+
+from nx_ddpg.compiled import intrinsic
 
 LOWER = LEFT = np.uint8(ord("L"))
 PLAIN = NON_UNIT = np.uint8(ord("N"))
@@ -34,7 +36,7 @@ def _routine(library: str, name: str) -> Any:
 def _reference(context: Any, builder: Any, kind: Any, value: Any) -> Any:
     if isinstance(kind, types.Array):
         pointer = context.make_array(kind)(context, builder, value).data
-    elif isinstance(kind, types.Integer) and kind.bitwidth > 8:
+    elif isinstance(kind, types.Integer) and kind != types.uint8:
         pointer = cgutils.alloca_once_value(builder, context.cast(builder, value, kind, types.intc))
     else:
         pointer = cgutils.alloca_once_value(builder, value)

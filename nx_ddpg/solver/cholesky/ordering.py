@@ -8,7 +8,7 @@ from nx_ddpg.arrays import Ints
 try:
     import pymetis
 except ImportError:  # It has no wheel for Windows.
-    pymetis = None
+    pymetis = None  # type: ignore[assignment]
 
 
 def fill_reducing_order(graph: sparse.csr_array) -> Ints:

@@ -4,7 +4,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from nx_ddpg.arrays import Floats, Ints, Pairs
+from nx_ddpg.arrays import Floats, Ints, Pairs, elementwise
 
 #: Share of a node's degree added to its diagonal. It keeps ``I + L`` positive definite when weights
 #: are so large that the identity is rounded away, and is far too small to matter otherwise.
@@ -46,7 +46,7 @@ class PricingEngine(ExactEngine, Protocol):
 
 def node_sums(pairs: Pairs, values: Floats, n: int) -> Floats:
     """Return the sum of the values on each node's pairs."""
-    return np.bincount(pairs.i, values, n) + np.bincount(pairs.j, values, n)
+    return np.add(np.bincount(pairs.i, values, n), np.bincount(pairs.j, values, n), dtype=float)
 
 
 def precision_diagonal(pairs: Pairs, weights: Floats, n: int) -> Floats:
@@ -54,12 +54,17 @@ def precision_diagonal(pairs: Pairs, weights: Floats, n: int) -> Floats:
     return 1 + node_sums(pairs, weights, n) * (1 + GROUNDING)
 
 
-def end_precisions(pairs: Pairs, weights: Floats, n: int) -> tuple[Floats, Floats]:
-    """Return the diagonal of ``I + L`` at each end of each pair, less the pair's own weight."""
+def pair_resistances(pairs: Pairs, weights: Floats, n: int) -> Floats:
+    """Return R given all other nodes: the pair's weight in parallel with its ends' in series."""
     degrees = node_sums(pairs, weights, n)
-    return 1 + (degrees[pairs.i] - weights), 1 + (degrees[pairs.j] - weights)
+
+    def resistance(w: Floats, i: Ints, j: Ints) -> Floats:
+        a, b = 1 + (degrees[i] - w), 1 + (degrees[j] - w)
+        return 1 / (w + a * b / (a + b))
+
+    return elementwise(resistance, weights, *pairs)
 
 
-def pair_resistances(weights: Floats, a: Floats, b: Floats) -> Floats:
-    """Return R given all other nodes: the pair's weight in parallel with a and b in series."""
-    return 1 / (weights + a * b / (a + b))
+def resistances_from(entries: Floats, diagonal: Floats, pairs: Pairs, slots: Ints) -> Floats:
+    """Read R off a flat array that holds each pair's entry of K at its slot."""
+    return elementwise(lambda i, j, at: diagonal[i] + diagonal[j] - 2 * entries[at], *pairs, slots)

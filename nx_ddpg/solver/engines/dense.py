@@ -5,7 +5,7 @@ from scipy.linalg.lapack import dpotrf, dpotri
 
 from nx_ddpg.arrays import Floats, Pairs, row_blocks
 from nx_ddpg.parallel import blas_threads
-from nx_ddpg.solver.engines.base import InverseBlock, precision_diagonal
+from nx_ddpg.solver.engines.base import InverseBlock, precision_diagonal, resistances_from
 
 #: Below this many nodes, BLAS threads cost more than they give.
 THREADED_NODES = 700
@@ -30,8 +30,7 @@ class DenseEngine:
             dpotrf(self._lower, lower=True, clean=False, overwrite_a=True)
             self.log_det = 2 * float(np.log(diagonal).sum())
             dpotri(self._lower, lower=True, overwrite_c=True)
-        own = diagonal.copy()
-        return own[self.pairs.i] + own[self.pairs.j] - 2 * entries[self._slots]
+        return resistances_from(entries, diagonal.copy(), self.pairs, self._slots)
 
     def inverse(self, weights: Floats) -> "DenseInverse":
         return DenseInverse(self._lower)

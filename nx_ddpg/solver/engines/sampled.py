@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from nx_ddpg.arrays import Floats, Pairs
+from nx_ddpg.arrays import Floats, Pairs, elementwise
 from nx_ddpg.parallel import spread
-from nx_ddpg.solver.engines.base import end_precisions, pair_resistances, precision_diagonal
+from nx_ddpg.solver.engines.base import pair_resistances, precision_diagonal
 from nx_ddpg.solver.sampling.lanes import LANES
 from nx_ddpg.solver.sampling.probes import Network, conditional_variances
 
@@ -34,7 +34,7 @@ class SampledEngine:
         self._gain = self._at_anchor / np.sqrt(np.where(tracked > 0, tracked, np.inf))
 
     def resistances(self, weights: Floats) -> Floats:
-        R = pair_resistances(weights, *end_precisions(self.pairs, weights, self.n))
+        R = pair_resistances(self.pairs, weights, self.n)
         if np.array_equal(weights, self.anchor):
             return R + self._at_anchor
         return R + self._gain * np.sqrt(self._pull(weights, range(TRACKING_BATCHES)))
@@ -44,8 +44,10 @@ class SampledEngine:
         shrink = precision_diagonal(self.pairs, weights, self.n) ** -0.5
         present = np.flatnonzero(weights)
         edges = self._compact.take(present)
-        entries = (weights[present] * shrink[edges.i] * shrink[edges.j]).astype(np.float32)
-        network = Network(self._compact, weights, self.anchor, shrink, edges, entries)
+        entries = elementwise(lambda w, i, j: w * shrink[i] * shrink[j], weights[present], *edges)
+        network = Network(
+            self._compact, weights, self.anchor, shrink, edges, entries.astype(np.float32)
+        )
 
         total = np.zeros_like(weights)
         at_once = max(TRACKING_BATCHES, HELD_ENTRIES // max(len(total), 1))

@@ -11,7 +11,7 @@ from nx_ddpg.parallel import blas_threads
 from nx_ddpg.solver.cholesky.counts import Elimination
 from nx_ddpg.solver.cholesky.fronts import Layout, front_costs, lay_out
 from nx_ddpg.solver.cholesky.numeric import factorise, invert, solve_columns
-from nx_ddpg.solver.engines.base import InverseBlock, precision_diagonal
+from nx_ddpg.solver.engines.base import InverseBlock, precision_diagonal, resistances_from
 
 #: Kernels cannot be interrupted, so they return to Python after about this many flops.
 FLOPS_PER_CALL = 1e10
@@ -45,8 +45,8 @@ class SparseEngine:
         for begin, end, threaded in reversed(self._runs):
             with blas_threads(threaded):
                 invert(fronts, self._values, begin, end, workspace)
-        self._diagonal = own = self._values[self._layout.diagonal_slots]
-        return own[self.pairs.i] + own[self.pairs.j] - 2 * self._values[self._layout.pair_slots]
+        self._diagonal = self._values[self._layout.diagonal_slots]
+        return resistances_from(self._values, self._diagonal, self.pairs, self._layout.pair_slots)
 
     def inverse(self, weights: Floats) -> "SparseInverse":
         self._factorise(weights)

@@ -9,9 +9,9 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic
 
 from nx_ddpg.arrays import Floats
+from nx_ddpg.compiled import intrinsic
 
 #: A row is then one cache line.
 LANES = 16
