@@ -25,11 +25,12 @@ WIDEST_COLUMN = 2.0
 #: Agreement along links counts as half real at this many standard errors.
 SIGNIFICANT = 3.0
 #: A walk goes on with at most this probability, so that far nodes stay apart.
-MOST_DAMPING = 0.85
+MOST_DAMPING = 0.9
 #: Walks are followed until this share of them is left.
-WALKS_LEFT = 0.01
-#: The share of the signal in which a node's neighbours err together, which no averaging removes.
-SHARED_ERROR = 0.3
+WALKS_LEFT = 0.05
+#: A node's neighbours err together by this many times s². No averaging removes that, so the more
+#: telling a node's own features are, the less its neighbours can add.
+SHARED_ERROR = 2.0
 
 
 class Smoothed(NamedTuple):
@@ -137,7 +138,7 @@ def _mixed(A: sparse.csr_array, Z: Floats, h: float, signal: float) -> Floats:
     for _ in range(int(math.log(WALKS_LEFT) / math.log(abs(damping)))):
         ranked = walk @ ranked
         ranked += Z
-    weight = h / (1 + degree * SHARED_ERROR * signal)
+    weight = h / (1 + degree * SHARED_ERROR * signal**2)
     mixed = Z + weight * (1 - damping * h) * (A @ ranked)
     return mixed / (1 + weight * degree * h)
 

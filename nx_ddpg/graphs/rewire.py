@@ -10,7 +10,8 @@ import pandas as pd
 
 from nx_ddpg.arrays import Pairs
 from nx_ddpg.checks import positive_integer
-from nx_ddpg.convert.build import empty_graph
+from nx_ddpg.convert.build import collector_paused, empty_graph
+from nx_ddpg.convert.capacity import check_edges_fit
 from nx_ddpg.convert.links import add_kept_links, links_of
 from nx_ddpg.convert.points import Points, as_points
 from nx_ddpg.geometry.metrics import make_metric
@@ -23,7 +24,9 @@ from nx_ddpg.solver.learner import Learner
 from nx_ddpg.solver.options import Options
 
 #: The neighbours that ``n_neighbors="auto"`` adds: enough to outvote a few false ones.
-AUTO_NEIGHBORS = 20
+AUTO_NEIGHBORS = 15
+#: ``lam="auto"`` aims at this share of the number of pairs that the neighbours alone give.
+EDGE_SHARE = 0.85
 
 
 def rewire_graph(
@@ -55,9 +58,9 @@ def rewire_graph(
     features, smoothing
         As in `smooth_features`.
     n_neighbors : int or "auto"
-        The nearest neighbours that each node proposes. "auto" is 20, or ``√n`` if that is fewer.
+        The nearest neighbours that each node proposes. "auto" is 15, or ``√n`` if that is fewer.
     lam : float or "auto"
-        The paper's λ*. "auto" keeps about as many edges as the neighbours alone would give.
+        The paper's λ*. "auto" keeps somewhat fewer edges than the neighbours alone would give.
     degree, keep_connected, tol, solver, max_iter, nodelist, weight, seed, n_jobs
         As in `ddpg_graph`.
 
@@ -95,23 +98,24 @@ def rewire_graph(
         candidates = Pairs.unordered(
             np.append(links.pairs.i, near.i), np.append(links.pairs.j, near.j), n
         )
-        rule = partial(lam_for_degree, degree=2 * near.size / n)
+        rule = partial(lam_for_degree, degree=EDGE_SHARE * 2 * near.size / n)
         dissimilarities = metric.paired(*candidates)
         learner = Learner.on_pairs(metric, candidates, options, dissimilarities)
         pairs, weights, report = learner.learn(rule)
 
+    check_edges_fit(pairs.size, "lower n_neighbors or lam")
     given = np.isin(pairs.keys(n), links.pairs.keys(n), assume_unique=True)
     added = pairs.take(~given)
     report |= links.report(pairs.size - added.size)
     report |= {"links_added": added.size, "smoothed": True, "smoothing": strength}
     R = empty_graph(points, report | {"neighbor_recall": neighbors.recall})
-    add_kept_links(R, G, pairs.take(given), weights[given], weight)
-    nx.set_edge_attributes(R, "given", "origin")
     node = points.nodes.__getitem__
     ends = map(node, added.i.tolist()), map(node, added.j.tolist())
-    R.add_weighted_edges_from(
-        zip(*ends, weights[~given].tolist(), strict=True), weight, origin="added"
-    )
+    with collector_paused():
+        add_kept_links(R, G, pairs.take(given), weights[given], weight)
+        nx.set_edge_attributes(R, "given", "origin")
+        new = zip(*ends, weights[~given].tolist(), strict=True)
+        R.add_weighted_edges_from(new, weight, origin="added")
     record_dissimilarities(R, candidates, dissimilarities)
     return R
 

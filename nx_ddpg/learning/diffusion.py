@@ -9,7 +9,7 @@ from nx_ddpg.arrays import Floats, Ints
 from nx_ddpg.checks import one_of, positive_number, require_memory
 from nx_ddpg.learning.priors import inferred_factors, matching_factors
 from nx_ddpg.learning.rules import Rule, Seeds, scores_of
-from nx_ddpg.learning.selection import CANDIDATES, Choice, choose
+from nx_ddpg.learning.selection import CANDIDATES, Choice, choose, vote
 from nx_ddpg.learning.walks import Region
 
 #: Each rule's α unless one is given. LGC lets the class with the most seeds take over near 1.
@@ -71,8 +71,10 @@ def propagate(
         priors = "auto"
     if isinstance(priors, str):
         found *= inferred_factors(np.delete(found, rows, axis=0), placed.counts())
-    elif priors is not None:
+    if isinstance(priors, np.ndarray):
         found *= matching_factors(np.delete(found, rows, axis=0), priors)
+    elif method == "auto":
+        found = vote(region, placed, rule, found)
     found[rows] = 0
     found[rows, placed.columns] = 1
     found /= found.sum(axis=1, keepdims=True)
@@ -80,7 +82,7 @@ def propagate(
     scores, classes, confidence = np.zeros((n, k)), np.full(n, UNLABELLED), np.zeros(n)
     scores[region.nodes] = found
     classes[region.nodes], confidence[region.nodes] = _winners(found)
-    used = priors if priors is None or isinstance(priors, str) else "given"
+    used = "given" if isinstance(priors, np.ndarray) else priors
     return Diffusion(classes, scores, confidence, rule.method, rule.alpha, used)
 
 

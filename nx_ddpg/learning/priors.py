@@ -5,7 +5,6 @@ random seeds are lopsided by chance, and seeds picked class by class are even by
 """
 
 import numpy as np
-from scipy import special
 
 from nx_ddpg.arrays import Floats, Ints
 
@@ -18,8 +17,9 @@ CHANCE_IMBALANCE = 4.0
 CHANCE_SHIFT = 0.4
 #: For that reason too, the gap shows only about half of the true one, in logarithms.
 SHIFT_GAIN = 2.0
-#: Matching counts a node whose two best classes differ by the contrast as decided by e^4 to 1.
-MATCH_SHARPNESS = 4.0
+#: A typical node votes for its best class over its second by e^4 to 1.
+SHARPNESS = 4.0
+#: Matching stops after so many rounds, or when each class's size is met to within this share.
 MATCH_ROUNDS = 200
 MATCH_TOLERANCE = 1e-3
 #: Bounds on a contrast, which is 0 for all ties and infinite where classes do not meet.
@@ -58,9 +58,7 @@ def matching_factors(scores: Floats, priors: Floats) -> Floats:
     factors = np.ones(len(priors))
     if live.sum() < 2:
         return factors
-    balanced = scores[:, live] / mass[live]
-    power = MATCH_SHARPNESS / _contrast(balanced)
-    votes = special.softmax(special.xlogy(power, balanced), axis=1)
+    votes, power = sharpened(scores[:, live] / mass[live])
     wanted, gain = priors[live] / priors[live].sum() * len(votes), np.ones(live.sum())
     for _ in range(MATCH_ROUNDS):
         won = gain * ((1 / (votes @ gain)) @ votes)
@@ -69,6 +67,13 @@ def matching_factors(scores: Floats, priors: Floats) -> Floats:
         gain *= np.clip(wanted / np.maximum(won, 1e-300), 0.5, 2)
     factors[live] = np.exp(np.clip(np.log(gain) / power, -200, 200)) / mass[live]
     return factors
+
+
+def sharpened(scores: Floats) -> tuple[Floats, float]:
+    """Return nearly decided votes that sum to 1, and the power of the scores that gives them."""
+    power = SHARPNESS / _contrast(scores)
+    votes = (scores / scores.max(axis=1, keepdims=True)) ** power
+    return votes / votes.sum(axis=1, keepdims=True), power
 
 
 def _contrast(scores: Floats) -> float:

@@ -11,8 +11,9 @@ from nx_ddpg.learning.walks import Region, solve
 
 #: A sum of scores below this is past what float64 lets the solvers resolve.
 REMOTE = 1e-100
-#: Harmonic scores sum to 1. A smaller sum than this marks a part that hangs by a negligible weight.
-DETACHED = 1e-3
+#: At α = 1 scores do not fade with distance. This share of the usual size marks a part of the graph
+#: that hangs by a negligible weight.
+DETACHED = 1e-4
 #: Poisson's residual is measured against this many times the mean source of a node.
 POISSON_FLOOR = 1e3
 
@@ -71,17 +72,18 @@ def scores_of(region: Region, seeds: Seeds, rule: Rule, u: Floats | None = None)
     u = diffuse(region, seeds, rule) if u is None else u
     remote = u.sum(axis=1) < (DETACHED if rule.alpha == 1 else REMOTE)
     u[seeds.rows, seeds.columns] += remote[seeds.rows]
-    remote[seeds.rows] = False
-    if remote.any():
-        u[remote] = u[_likeliest_origins(region, rule.mass(region), remote)]
+    _fill(u, remote, region, seeds, rule.mass(region))
     if rule.method != "poisson":
         return u
     shares = _seed_shares(region, seeds)[region.component]
     return _softened(u / u.sum(axis=1, keepdims=True) - shares, shares > 0)
 
 
-def _likeliest_origins(region: Region, mass: Floats, remote: Mask) -> Ints:
-    """Return for each remote node the other node from which the likeliest single walk comes."""
+def _fill(u: Floats, remote: Mask, region: Region, seeds: Seeds, mass: Floats) -> None:
+    """Give each remote node the row of the resolved node that has the likeliest walk to it."""
+    remote[seeds.rows] = False
+    if not remote.any():
+        return
     edges = region.lower.tocoo()
     outer = remote[edges.row] | remote[edges.col]
     i, j = edges.row[outer], edges.col[outer]
@@ -91,7 +93,7 @@ def _likeliest_origins(region: Region, mass: Floats, remote: Mask) -> Ints:
     origins = csgraph.dijkstra(
         graph, False, ends[~remote[ends]], return_predecessors=True, min_only=True
     )[2]
-    return origins[remote]
+    u[remote] = u[origins[remote]]
 
 
 def _seed_shares(region: Region, seeds: Seeds) -> Floats:
@@ -108,6 +110,8 @@ def _potentials(region: Region, seeds: Seeds, shares: Floats) -> Floats:
     centre = at_seeds @ sparse.csr_array(shares)[region.component[seeds.rows]]
     floor = min(POISSON_FLOOR * count, n) / (region.degree.sum() or 1)
     u = solve(region, region.degree, seeds.matrix(np.ones(count), n) - centre, floor)
+    size = np.abs(u).sum(axis=1)
+    _fill(u, size < DETACHED * size.mean(), region, seeds, region.degree)
     by_component = sparse.csr_array((region.degree + REMOTE, (region.component, np.arange(n))))
     u -= ((by_component @ u) / by_component.sum(axis=1)[:, None])[region.component]
     return u

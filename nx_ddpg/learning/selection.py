@@ -10,22 +10,25 @@ from typing import NamedTuple
 import numpy as np
 
 from nx_ddpg.arrays import Floats, Mask
-from nx_ddpg.learning.priors import inferred_factors
+from nx_ddpg.learning.priors import inferred_factors, sharpened
 from nx_ddpg.learning.rules import Rule, Seeds, diffuse, scores_of
-from nx_ddpg.learning.walks import Region
+from nx_ddpg.learning.walks import LEAST_WEIGHT, Region
 
 #: The first is the best on most graphs. LGC lets neighbours overrule a seed, so it withstands wrong
 #: labels, and at a small α it withstands false edges.
 CANDIDATES = ("harmonic", 0.99), ("lgc", 0.97), ("lgc", 0.8)
 #: Another rule must beat the first by this many standard errors.
-CONVINCING = 2.0
+CONVINCING = 1.5
 #: Fewer seeds than this can hardly be convincing.
 FEWEST_SEEDS = 16
 #: Columns to share out among the classes, and the fewest for a class that make a fair trial.
-COLUMNS = 48
+COLUMNS = 32
 FEWEST_FOLDS = 3
 #: Trials are held only while edges × columns stay below this, which is about a second's work.
 MOST_WORK = 5e6
+#: The closing vote hears nodes up to so many edges away, each step counting this much.
+VOTE_STEPS = 4
+VOTE_DAMPING = 0.9
 
 
 class Choice(NamedTuple):
@@ -52,6 +55,22 @@ def choose(region: Region, seeds: Seeds, rules: list[Rule]) -> Choice:
         hits += [_hits(left_out * factors, seeds), _hits(left_out, seeds)]
     gains = (np.array(hits, int) - hits[0])[:, testable]
     return choices[np.argmax(gains.sum(axis=1) - CONVINCING * np.sqrt((gains**2).sum(axis=1)))]
+
+
+def vote(region: Region, seeds: Seeds, rule: Rule, scores: Floats) -> Floats:
+    """Let each node's surroundings vote, which moves a boundary to where few edges cross it."""
+    if seeds.width == 1:
+        return scores
+    votes = own = sharpened(scores)[0]
+    known = seeds.columns[:, None] == np.arange(seeds.width)
+    step = VOTE_DAMPING / np.maximum(region.degree, LEAST_WEIGHT)[:, None]
+    for _ in range(VOTE_STEPS):
+        if rule.method == "harmonic":
+            votes[seeds.rows] = known
+        votes = region.gather(votes)
+        votes *= step
+        votes += (1 - VOTE_DAMPING) * own
+    return votes
 
 
 def _trial(region: Region, seeds: Seeds, rule: Rule, folds: int) -> tuple[Floats, Floats]:

@@ -17,11 +17,11 @@ from nx_ddpg.solver.problem import PROHIBITIVE, Candidates
 #: Full edges for a point: enough to keep a surface in one piece, and no more than mend noise.
 FEWEST_EDGES = 2.5
 MOST_EDGES = 12
-#: Refinement keeps this share of the links, but never aims below this mean degree, where a network
-#: is little more than a tree and every link carries labels that no other can.
-KEPT_SHARE = 0.4
+#: Accuracy after refinement is flat from about a quarter to a half, on clean and noisy networks.
+KEPT_SHARE = 1 / 3
+#: Below this mean degree a network is little more than a tree, and few links can replace another.
 SPARSE_DEGREE = 3.5
-#: The costliest candidates never set λ*, so that some weights always stay below 1.
+#: The costliest candidates never set λ*, so that the graph is never simply all of them.
 MOST_KEPT = 0.95
 
 
@@ -42,9 +42,13 @@ def auto_lam(candidates: Candidates) -> float:
     return float(_lam_for(edges, np.interp(edges, np.arange(len(costs)) + 1, costs)))
 
 
-def refining_lam(candidates: Candidates) -> float:
-    """Keep the better links of a network, and nearly all where it has few to spare."""
-    return lam_for_degree(candidates, max(SPARSE_DEGREE, KEPT_SHARE * _mean_degree(candidates)))
+def refining_lam(candidates: Candidates, *, smoothed: bool) -> float:
+    """Pay for the best third of a network's links. Those of its quieter nodes come cheaply.
+
+    Raw features misjudge many links, so then a network with few to spare keeps nearly all.
+    """
+    degree = KEPT_SHARE * _mean_degree(candidates)
+    return lam_for_degree(candidates, degree if smoothed else max(degree, SPARSE_DEGREE))
 
 
 def lam_for_degree(candidates: Candidates, degree: float) -> float:
