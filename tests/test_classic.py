@@ -174,3 +174,8 @@ MANY = np.random.default_rng(0).random((300_000, 2))
 def test_bad_requests_are_named(call, error, message):
     with pytest.raises(error, match=message):
         call()
+
+
+def test_round_off_does_not_set_the_unit_of_inverse_weights():
+    G = nd.knn_graph([0.3, 0.1 + 0.2, 1.3, 3.3], 1, weighting="inverse")
+    assert [weight for *_, weight in G.edges(data="weight")] == pytest.approx([1, 1, 0.5])

@@ -95,3 +95,11 @@ def test_running_out_of_steps_is_an_error(monkeypatch):
     monkeypatch.setattr(spectrum, "ROUNDS", 1)
     with pytest.raises(nx.ExceededMaxIterations):
         nd.mpme_embedding(nx.path_graph(2000))
+
+
+@pytest.mark.parametrize("weight", [1e-4, 1e-6, 1e-8, 1e-9, 2e-10, 1e-12, 1e-300])
+@pytest.mark.parametrize("size", [1, 100])
+def test_a_barely_attached_piece(weight, size):
+    G = nx.disjoint_union(points_graph(700, 3), nx.path_graph(size))
+    G.add_edge(0, 700, weight=weight)
+    assert_same_up_to_rotation(nd.mpme_embedding(G, 3), kernel_pca(G, 3))

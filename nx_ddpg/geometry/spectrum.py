@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import linalg, sparse
-from scipy.sparse.csgraph import connected_components
+from scipy.sparse.csgraph import connected_components, reverse_cuthill_mckee
 from scipy.sparse.linalg import lobpcg
 
 from nx_ddpg.arrays import Floats, Ints
@@ -18,8 +18,12 @@ NODES_PER_VECTOR = 6
 GUARDS = 2
 #: An eigenpair is done when its residual is this share of its eigenvalue, or is round-off.
 TOLERANCE, ROUND_OFF = 1e-4, 1e-13
+#: An edge below this share of the median weight is cut. It only makes the iteration singular.
+NEGLIGIBLE = 1e-10
 #: Steps between checks of the wanted vectors, and the checks after which to give up.
 STEPS, ROUNDS = 15, 100
+#: Steps of inverse iteration that give LOBPCG its start.
+FIRST_CYCLES = 2
 #: Multigrid: nodes of the coarsest level, and the damping of its Jacobi sweeps.
 COARSEST_NODES, DAMPING = 300, 0.7
 #: Piecewise constant corrections come out too small. Any factor below 2 keeps the cycle definite.
@@ -37,6 +41,8 @@ class Eigenpairs(NamedTuple):
 def lowest_eigenpairs(W: sparse.csr_array, count: int) -> Eigenpairs:
     """Return the lowest eigenpairs of W's Laplacian that are orthogonal to the constant vector."""
     n = W.shape[0]
+    if W.nnz:
+        W = W * (NEGLIGIBLE * np.median(W.data) < W)
     parts, part_of = connected_components(W, directed=False)
     contrasts = _contrasts(part_of, min(count, parts - 1))
     count -= contrasts.shape[1]
@@ -49,7 +55,9 @@ def lowest_eigenpairs(W: sparse.csr_array, count: int) -> Eigenpairs:
         lifted = laplacian.toarray() + 3 * null @ null.T  # The spectrum now ends at 2.
         found = Eigenpairs(*linalg.eigh(lifted, subset_by_index=(0, count - 1)))
     else:
-        found = _iterate(laplacian, null, count)
+        order = reverse_cuthill_mckee(laplacian, symmetric_mode=True)  # Kinder to the cache.
+        found = _iterate(laplacian[order][:, order], null[order], count)
+        found = found._replace(vectors=found.vectors[np.argsort(order)])
     values = np.concatenate([np.zeros(parts - 1), unit * np.maximum(found.values, 0)])
     return Eigenpairs(values, np.column_stack([contrasts, found.vectors]), found.converged)
 
@@ -72,6 +80,9 @@ def _iterate(laplacian: sparse.csr_array, null: Floats, count: int) -> Eigenpair
     rng = np.random.default_rng(0)
     cycle = _Multigrid(laplacian, laplacian.nnz, rng)
     vectors = rng.standard_normal((len(null), count + GUARDS))
+    # A barely attached piece would turn every first step the same way, and stop LOBPCG there.
+    for _ in range(FIRST_CYCLES):
+        vectors = np.linalg.qr(cycle(vectors - null @ (null.T @ vectors)))[0]
     for _ in range(ROUNDS):
         with warnings.catch_warnings(action="ignore"):  # It warns of stopping after STEPS.
             values, vectors = lobpcg(

@@ -9,6 +9,8 @@ from nx_ddpg.geometry.vectors import Euclidean
 WEIGHTINGS = ("binary", "heat", "inverse", "llr")
 #: Added to a local Gram matrix, as a share of its mean diagonal, so that the best fit is unique.
 RIDGE = 1e-6
+#: Points closer than this share of the median edge differ by round-off, and count as identical.
+TWINS = 1e-6
 #: Among this many neighbours, one block of dissimilarities is cheaper than pair by pair.
 BLOCK_NEIGHBORS = 24
 
@@ -26,7 +28,7 @@ def heat(distances: Floats, width: float) -> Floats:
 def inverse(distances: Floats) -> Floats:
     """Return ``1 / d`` in units of the shortest positive distance. Twins count as that far."""
     positive = distances[distances > 0]
-    shortest = positive.min() if positive.size else 1.0
+    shortest = positive[positive > TWINS * np.median(positive)].min() if positive.size else 1.0
     return shortest / np.maximum(distances, shortest)
 
 
