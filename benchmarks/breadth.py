@@ -262,7 +262,7 @@ def cases():
 
 
 def peak_added(call):
-    """Return a call's seconds, and the most bytes that the process held beyond those at the start."""
+    """Return a call's seconds, and the most bytes that it added to the process."""
     process, done = psutil.Process(), threading.Event()
     sizes = [process.memory_info().rss]
 
@@ -333,7 +333,9 @@ def main():
     parser.add_argument("--sizes", type=int, nargs="+", default=[100, 3000, 30_000])
     arguments = parser.parse_args()
     os.environ["MPLBACKEND"] = "agg"
-    multiprocessing.set_forkserver_preload(["benchmarks.breadth", "numba"])
+    multiprocessing.set_forkserver_preload(
+        ["numba", "matplotlib.pyplot", "sklearn.manifold", "pandas", "networkx"]
+    )
     sizes = [f"{n:,} nodes" for n in arguments.sizes]
     print(table(["call", "input", *sizes, "last growth", "peer at the last size"], []))
     for position, (name, kinds, _, _, beside) in enumerate(cases()):

@@ -88,11 +88,10 @@ class Stored(Metric):
 class Function(VectorMetric):
     """Any symmetric function of two feature vectors, which it receives dense."""
 
-    entry_seconds = 3e-6
-
     def __init__(self, X: Matrix, function: Callable[[Floats, Floats], float]) -> None:
         super().__init__(X)
         self.function = function
+        self.entry_seconds = 3e-6 + 5e-9 * X.shape[1]
 
     def between(self, A: Matrix, B: Matrix) -> Floats:
         values = np.empty(A.shape[0])

@@ -1,4 +1,4 @@
-"""Dot products of chosen pairs of sparse rows, which SciPy can only form by copying the rows."""
+"""Dot products of sparse rows, which SciPy can only form through sparse copies and results."""
 
 import numpy as np
 
@@ -9,10 +9,31 @@ from nx_ddpg.compiled import kernel
 def paired_dots(X: Matrix, i: Ints, j: Ints) -> Floats:
     """Return ``X[i[e]] · X[j[e]]`` for each e. Fastest when equal ``i`` stand together."""
     dots = np.empty(len(i))
-    unsigned = X.indices.view(f"u{X.indices.itemsize}")  # Spares a test for negative indices.
-    i, j, starts = i.astype(np.intp), j.astype(np.intp), X.indptr.astype(np.intp)
-    _dots(starts, unsigned, X.data, i, j, np.zeros(X.shape[1]), dots)
+    _dots(*_parts(X), i.astype(np.intp), j.astype(np.intp), np.zeros(X.shape[1]), dots)
     return dots
+
+
+def dense_product(A: Matrix, B: Matrix) -> Floats:
+    """Return ``A @ B`` as a dense array, for two matrices of compressed rows."""
+    product = np.zeros((A.shape[0], B.shape[1]))
+    _multiply(_parts(A), _parts(B), product)
+    return product
+
+
+def _parts(X: Matrix) -> tuple[Ints, Ints, Floats]:
+    unsigned = X.indices.view(f"u{X.indices.itemsize}")  # Spares a test for negative indices.
+    return X.indptr.astype(np.intp), unsigned, X.data
+
+
+@kernel
+def _multiply(A: tuple[Ints, Ints, Floats], B: tuple[Ints, Ints, Floats], product: Floats) -> None:
+    (starts, columns, values), (B_starts, B_columns, B_values) = A, B
+    for row in range(len(product)):
+        sums = product[row]
+        for entry in range(starts[row], starts[row + 1]):
+            k, value = np.intp(columns[entry]), values[entry]
+            for other in range(np.uintp(B_starts[k]), np.uintp(B_starts[k + 1])):
+                sums[B_columns[other]] += value * B_values[other]
 
 
 @kernel

@@ -15,7 +15,7 @@ LARGEST_VALUE = 1e140
 #: Below this share of two squared norms, a Gram product has lost too many digits of a distance.
 CANCELLATION = 1e-5
 #: From this share of stored entries, multiplying by dense rows beats a sparse product.
-FAIRLY_DENSE = 0.02
+FAIRLY_DENSE = 0.1
 #: Rows whose median stands in for the centre of the data.
 CENTRE_SAMPLE = 64
 #: Gathered rows are kept this many times smaller than a block, to stay in the innermost caches.
@@ -86,17 +86,30 @@ class SquaredEuclidean(VectorMetric):
         return self.link(squared)
 
     def block(self, rows: Ints, columns: Ints) -> Floats:
-        left, right = -2 * self._centred[rows], rows_of(self._centred, columns)
-        if not self.is_sparse:
-            squared = left @ right.T
-        elif self.width > FAIRLY_DENSE * self.X.shape[1]:
-            squared = (right @ left.T.toarray(order="C")).T
-        else:
-            squared = (right @ left.T).toarray().T
+        squared = self._products(-2 * self._centred[rows], columns)
         norms = self._norms if self.offsets is None else self._norms + self.offsets
         squared += norms[rows, None]
         squared += norms[columns]
         return self.link(np.maximum(squared, 0, out=squared))
+
+    def _products(self, left: Matrix, columns: Ints) -> Floats:
+        if not self.is_sparse:
+            return left @ rows_of(self._centred, columns).T
+        if self.width > FAIRLY_DENSE * self.X.shape[1]:
+            return (rows_of(self.X, columns) @ left.T.toarray(order="C")).T
+        if self.n <= NEVER_COMPILED:
+            return (left @ self.X[columns].T).toarray()
+
+        from nx_ddpg.geometry.sparse_dots import dense_product
+
+        if 2 * len(columns) < self.n:
+            return dense_product(left, self.X[columns].T.tocsr())
+        products = dense_product(left, self._transposed)
+        return products if is_range(columns, self.n) else products.take(columns, axis=1)
+
+    @cached_property
+    def _transposed(self) -> Matrix:
+        return self.X.T.tocsr()
 
     @cached_property
     def _centred(self) -> Matrix:

@@ -56,7 +56,7 @@ def ddpg_graph(
         The mean degree to aim for, instead of `lam`.
     n_neighbors : int, None or "auto"
         The candidates: the symmetric k-NN graph, or all pairs for None. "auto" is all pairs up to
-        2,000 nodes and 20 neighbours beyond.
+        2,000 nodes and 15 neighbours beyond.
     search : {"auto", "exact"}
         "auto" finds neighbours approximately where an exact search would be slow and the extra
         ``large`` is installed. The report gives the recall.

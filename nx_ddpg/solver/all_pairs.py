@@ -8,6 +8,7 @@ from nx_ddpg.arrays import Floats, Pairs
 from nx_ddpg.checks import require_memory
 from nx_ddpg.geometry.base import Metric
 from nx_ddpg.solver.engines.choice import plan_for, pricing_engine
+from nx_ddpg.solver.local_start import start_for
 from nx_ddpg.solver.monitor import Monitor
 from nx_ddpg.solver.optimiser import minimise
 from nx_ddpg.solver.options import Solution, solution_of
@@ -37,8 +38,10 @@ class AllPairsSolver:
         for round_ in itertools.count():
             working = self.candidates
             problem = working.problem(lam)
-            engine = pricing_engine(working.pairs, n, plan_for(working.pairs, n))
-            weights, R, inside = minimise(problem, engine, self._weights, round_tol, monitor)
+            plan = plan_for(working.pairs, n)
+            engine = pricing_engine(working.pairs, n, plan)
+            start = start_for(problem, self._weights, plan.flops)
+            weights, R, inside = minimise(problem, engine, start, round_tol, monitor)
             self._weights = weights
             objective = problem.objective(weights, engine.log_det)
 

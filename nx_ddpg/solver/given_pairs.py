@@ -7,6 +7,7 @@ import numpy as np
 
 from nx_ddpg.arrays import Floats, Mask
 from nx_ddpg.solver.engines.choice import Plan, divide, exact_engine, induced
+from nx_ddpg.solver.local_start import start_for
 from nx_ddpg.solver.monitor import Monitor
 from nx_ddpg.solver.optimiser import Point, minimise
 from nx_ddpg.solver.options import Options, Solution, solution_of
@@ -44,13 +45,14 @@ class GivenPairsSolver:
 
 class ExactPart:
     def __init__(self, candidates: Candidates, plan: Plan) -> None:
-        self._candidates = candidates
+        self._candidates, self._flops = candidates, plan.flops
         self._engine = exact_engine(candidates.pairs, candidates.n, plan)
         self._weights: Floats | None = None
 
     def solve(self, lam: float, tol: float, monitor: Monitor) -> tuple[Floats, dict[str, Any]]:
         problem = self._candidates.problem(lam)
-        self._weights, _, residual = minimise(problem, self._engine, self._weights, tol, monitor)
+        start = start_for(problem, self._weights, self._flops)
+        self._weights, _, residual = minimise(problem, self._engine, start, tol, monitor)
         objective = problem.objective(self._weights, self._engine.log_det)
         report = {"residual": residual, "objective": objective, "engine": self._engine.name}
         return self._weights, report
@@ -77,9 +79,8 @@ class SampledPart:
             engine = SampledEngine(problem.pairs, problem.n, self._seed, anchor, probes)
             return minimise(problem, engine, anchor, SAMPLED_TOL, monitor, Problem.total_residual)
 
-        start = problem.starting_point() if self._weights is None else problem.clip(self._weights)
         probes, error = FEWEST_PROBES, math.inf
-        point = solve_from(start, probes)
+        point = solve_from(start_for(problem, self._weights, math.inf), probes)
         while error > SAMPLING_ERROR and probes < MOST_PROBES:
             nearly = error < SAMPLING_ERROR * math.sqrt(2) or 4 * probes > MOST_PROBES
             growth, before = 2 if nearly else 4, point.weights

@@ -23,7 +23,7 @@ from nx_ddpg.solver.problem import Candidates, costs_of
 #: ``n_neighbors="auto"`` means all pairs up to this many points, where even a dense factor is
 #: quick, and `AUTO_NEIGHBORS` beyond.
 AUTO_ALL_PAIRS = 2000
-AUTO_NEIGHBORS = 20
+AUTO_NEIGHBORS = 15
 #: Pricing visits every pair in each round, which takes minutes at this many points.
 MOST_FOR_ALL_PAIRS = 100_000
 #: Up to this many points, all dissimilarities are computed once and kept.

@@ -46,7 +46,7 @@ class Step(NamedTuple):
 def minimise(
     problem: Problem,
     engine: Engine,
-    start: Floats | None,
+    start: Floats,
     tol: float,
     monitor: Monitor,
     measure: Callable[[Problem, Floats, Floats], float] = Problem.residual,
@@ -59,7 +59,7 @@ def minimise(
         monitor.reached(measure(problem, weights, R))
         return Point(weights, R, monitor.residual)
 
-    point = evaluate(problem.starting_point() if start is None else problem.clip(start))
+    point = evaluate(start)
     for _ in range(MOST_RESCALINGS):
         if point.residual <= tol or (weights := _rescaled(problem, point)) is None:
             break

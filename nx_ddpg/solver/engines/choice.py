@@ -16,8 +16,8 @@ if TYPE_CHECKING:
 DENSE_PATTERN = 0.2
 #: The dense engine wins once the sparse factor takes this share of its flops.
 DENSE_FLOPS = 0.6
-#: A factorisation of this many flops makes a solve of some ten seconds, worth its exact answer.
-AFFORDABLE_FLOPS = 1e10
+#: A factorisation of this many flops makes a solve of a few seconds, worth its exact answer.
+AFFORDABLE_FLOPS = 5e9
 #: Beyond that, a component is sampled if it takes this many flops for each of its pairs.
 FLOPS_PER_PAIR = 5e4
 #: Components are worth factorising in parallel from this many flops.
