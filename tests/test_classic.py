@@ -179,3 +179,12 @@ def test_bad_requests_are_named(call, error, message):
 def test_round_off_does_not_set_the_unit_of_inverse_weights():
     G = nd.knn_graph([0.3, 0.1 + 0.2, 1.3, 3.3], 1, weighting="inverse")
     assert [weight for *_, weight in G.edges(data="weight")] == pytest.approx([1, 1, 0.5])
+
+
+def test_epsilon_graph_in_the_plane_with_a_crowded_spot():
+    points = np.random.default_rng(4).random((1500, 2))
+    points[:80] *= 0.02
+    expected = np.argwhere(np.triu(cdist(points, points) <= 0.03, 1))
+    np.testing.assert_array_equal(
+        nd.epsilon_graph(points, 0.03, metric="euclidean").edges, expected
+    )
