@@ -1,0 +1,1 @@
+"""The experiments of the DDPG and the sample-dependent graph papers, one module for each kind."""
