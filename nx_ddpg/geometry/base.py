@@ -23,6 +23,8 @@ class Metric(ABC):
     n: int
     #: Rough seconds for one entry of a block, to plan work with.
     entry_seconds: float = 5e-9
+    #: Whether a block costs as much as its whole rows, however few its columns.
+    by_whole_rows = False
     #: No dissimilarity exceeds this.
     ceiling: float = np.inf
     coordinates: Coordinates | None = None

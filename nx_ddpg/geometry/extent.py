@@ -1,5 +1,8 @@
 """How far the data extends: the largest and the mean dissimilarity, in less than quadratic time."""
 
+import math
+from collections.abc import Iterator
+
 import numpy as np
 
 from nx_ddpg.arrays import BLOCK_ENTRIES, Floats, Ints, row_blocks
@@ -8,7 +11,7 @@ from nx_ddpg.geometry.given import Stored
 
 #: Seconds of blocks, by the metric's own estimate, after which an estimate replaces an exact value.
 #: Work is counted and not timed, so the result is the same on every machine.
-EXACT_SECONDS = 2.0
+EXACT_SECONDS = 1.0
 #: Hops to the farthest point. They seldom find a longer pair after the third.
 SWEEPS = 4
 #: Values this close to a metric's ceiling have reached it.
@@ -39,20 +42,30 @@ def largest_dissimilarity(metric: Metric) -> float:
         best, span = max((best, span), found)
 
     order = everyone if radii is None else np.argsort(-radii, kind="stable")
-    start, spent = 0, 0.0
-    while start < metric.n and spent < EXACT_SECONDS and best < AT_CEILING * metric.ceiling:
-        stop = metric.n
-        if radii is not None and metric.coordinates:
-            needed = _distance(metric.coordinates, *span) - radii[order[start]]
-            stop = int(np.count_nonzero(radii > needed))
-        if stop <= start:
+    spent = 0.0
+    for rows, columns in _tiles(metric):
+        if spent >= EXACT_SECONDS or best >= AT_CEILING * metric.ceiling:
             break
-        entries = min(BLOCK_ENTRIES, EXACT_SECONDS / metric.entry_seconds / 8)
-        rows = order[start:stop][: max(1, int(entries) // (stop - start))]
-        best, span = max((best, span), _longest(metric, rows, order[start:stop]))
-        spent += len(rows) * (stop - start) * metric.entry_seconds
-        start += len(rows)
+        first, second = order[rows], order[columns]
+        if radii is not None and metric.coordinates:
+            hopeful = radii[second] > _distance(metric.coordinates, *span) - radii[first[0]]
+            if not hopeful[0] and rows.start == 0:
+                break
+            second = second[hopeful]
+        if len(second):
+            best, span = max((best, span), _longest(metric, first, second))
+            spent += len(first) * len(second) * metric.entry_seconds
     return float(metric.paired(np.array(span[:1]), np.array(span[1:]))[0]) if best else 0.0
+
+
+def _tiles(metric: Metric) -> Iterator[tuple[slice, slice]]:
+    """Cover all pairs, those among the first points first, in tiles that suit the metric."""
+    entries = int(min(BLOCK_ENTRIES / 4, EXACT_SECONDS / metric.entry_seconds / 8))
+    width = metric.n if metric.by_whole_rows else max(math.isqrt(entries), 1)
+    height = max(entries // width, 1)
+    for left in range(0, metric.n, width):
+        for top in range(0, min(left + width, metric.n), height):
+            yield slice(top, top + height), slice(left, left + width)
 
 
 def mean_dissimilarity(metric: Metric) -> float:

@@ -14,6 +14,7 @@ class Geodesic(Metric):
     """The squared length of the shortest path through the Euclidean k-NN graph, or infinity."""
 
     entry_seconds = 3e-7
+    by_whole_rows = True
 
     def __init__(self, X: Matrix, n_neighbors: int) -> None:
         self.n = X.shape[0]
