@@ -9,10 +9,9 @@ from functools import cache, partial
 import graphlearning
 import networkx as nx
 import numpy as np
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 from sklearn.datasets import load_digits
 from sklearn.metrics import roc_auc_score
+from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import normalize
 from sklearn.semi_supervised import LabelSpreading
 
@@ -100,6 +99,7 @@ def networks():
 def ablation():
     def column(G, X, y):
         Z, R = nd.smooth_features(G, X), nd.rewire_graph(G, X)
+        sizes = dict(enumerate(np.bincount(y)))
         return {
             "Links only": summary(G, y),
             "Links and neighbours, not smoothed": summary(
@@ -109,9 +109,7 @@ def ablation():
             "Links and smoothed neighbours": summary(with_neighbors(G, Z), y),
             "DDPG on those: `rewire_graph`": summary(R, y),
             'The same with `method="lgc"`': f"{propagated(R, y, method='lgc'):.1f}",
-            "The same with the true class sizes as `priors`": "{:.1f}".format(
-                propagated(R, y, priors=dict(enumerate(np.bincount(y))))
-            ),
+            "The same with the true `priors`": f"{propagated(R, y, priors=sizes):.1f}",
         }
 
     return by_network(column)
@@ -196,23 +194,20 @@ def synthetic():
 
 def _point_peers(X, metric):
     """Return the peers as functions of the seeds. Cosine means Euclidean on unit rows."""
-    X = X.toarray() if sparse.issparse(X) else X
     X = normalize(X) if metric == "cosine" else X
-    with np.errstate(invalid="ignore"):
-        neighbors = graphlearning.weightmatrix.knnsearch(X, 11, method="kdtree")
-        W = graphlearning.weightmatrix.knn(None, 10, knn_data=(neighbors[0], neighbors[1] + 1e-9))
+    distances, rows = NearestNeighbors().fit(X).kneighbors(X, 11)
+    W = graphlearning.weightmatrix.knn(None, 10, knn_data=(rows, distances + 1e-9))  # Twins: 0 / 0.
 
     def spreading(seeds):
-        known = np.array([seeds.get(row, -1) for row in range(len(X))])
+        known = np.array([seeds.get(row, -1) for row in range(X.shape[0])])
         return LabelSpreading("knn").fit(X, known).transduction_
 
     def learning(model, seeds):
         return model(W).fit_predict(np.array(list(seeds)), np.array(list(seeds.values())))
 
-    # Poisson's default solver does not converge on a graph of several components.
-    solver = "conjugate_gradient" if connected_components(W)[0] == 1 else "gradient_descent"
-    models = graphlearning.ssl.laplace, partial(graphlearning.ssl.poisson, solver=solver)
-    return [spreading, *(partial(learning, model) for model in models)]
+    # The published solver. The default one is less accurate on USPS and needs a connected graph.
+    poisson = partial(graphlearning.ssl.poisson, solver="gradient_descent")
+    return spreading, partial(learning, graphlearning.ssl.laplace), partial(learning, poisson)
 
 
 def points():

@@ -6,7 +6,7 @@ from scipy import sparse
 
 
 def planted_links(y, degree, same_class, rng):
-    """Return a graph with heavy-tailed degrees, in which this share of links stay in their class."""
+    """Return a graph with heavy-tailed degrees, where this share of links stay in their class."""
     n, classes = len(y), y.max() + 1
     count = int(degree * n / 2)
     fame = rng.pareto(2.5, n) + 1

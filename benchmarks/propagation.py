@@ -1,6 +1,6 @@
 """Label propagation beside NetworkX and graphlearning: ``python -m benchmarks.propagation``.
 
-With ``growth``, the time and memory of propagation and rewiring at ten times the size.
+With ``growth``, the time and memory of the default rule on up to a million nodes.
 """
 
 import sys
@@ -13,7 +13,6 @@ from scipy.spatial import KDTree
 
 import nx_ddpg as nd
 from benchmarks.harness import GIB, best_time, in_fresh_process, table, timed
-from benchmarks.networks import planted_links, word_counts
 from nx_ddpg.arrays import Pairs
 from nx_ddpg.learning.diffusion import UNLABELLED, propagate
 
@@ -37,8 +36,11 @@ def against_graphlearning():
         for method, model in ("harmonic", ssl.laplace), ("poisson", ssl.poisson):
             ours = partial(propagate, W, seeds, method=method)
             theirs = partial(_fit_predict, model, matrix, rows, seeds[rows])
+            seconds, answer = timed(theirs)
+            seconds = seconds if seconds > 1 else best_time(theirs, 3)
             case = f"{method}, {n:,} points in {dimensions}-D, {classes} classes"
-            yield _row(case, f"graphlearning's {model.__name__}", ours, theirs, ours().classes)
+            same = np.mean(answer == ours().classes)
+            yield _row(case, model.__name__, best_time(ours, 3), seconds, same)
 
 
 def _fit_predict(model, W, rows, classes):
@@ -53,18 +55,16 @@ def against_networkx():
         ours = partial(nd.propagate_labels, G, "label", method="lgc")
         labels = ours().labels.to_numpy()
         lgc = partial(nx.node_classification.local_and_global_consistency, G, alpha=0.9)
-        steps = next(
-            s for s in (30, 45, 70, 100, 150) if np.mean(lgc(max_iter=s) == labels) > 0.999
-        )
+        for steps in 50, 100, 200:
+            seconds, answer = timed(partial(lgc, max_iter=steps))
+            if (same := np.mean(answer == labels)) > 0.999:
+                break
         case = f"lgc, nx graph of 100,000 points in {dimensions}-D, 10 classes"
-        yield _row(case, f"NetworkX, {steps} steps", ours, partial(lgc, max_iter=steps), labels)
+        yield _row(case, f"NetworkX, {steps} steps", best_time(ours, 2), seconds, same)
 
 
-def _row(case, peer, ours, theirs, labels):
-    (first, answer), mine = timed(theirs), best_time(ours, 3)
-    other = first if first > 1 else best_time(theirs, 3)
-    same = np.mean(answer == labels)
-    return [case, peer, f"{mine:.3f} s", f"{other:.3f} s", f"{other / mine:.1f}", f"{same:.2%}"]
+def _row(case, peer, ours, theirs, same):
+    return [case, peer, f"{ours:.3f} s", f"{theirs:.3f} s", f"{theirs / ours:.1f}", f"{same:.2%}"]
 
 
 def _propagation_seconds(n, classes, share):
@@ -72,32 +72,17 @@ def _propagation_seconds(n, classes, share):
     return timed(partial(propagate, *neighbour_graph(n, 6, classes, int(share * n))))[0]
 
 
-def _rewiring_seconds(n):
-    def citations(size):
-        rng = np.random.default_rng(0)
-        y = rng.integers(10, size=size)
-        return planted_links(y, 10, 0.8, rng), word_counts(y, 0.4, rng, 50, 20_000)
-
-    nd.rewire_graph(*citations(2000))
-    return timed(partial(nd.rewire_graph, *citations(n)))[0]
-
-
 def growth():
-    for case, function, n, arguments in [
-        ("propagation, 10 classes, 0.1% seeds", _propagation_seconds, 1_000_000, (10, 0.001)),
-        ("propagation, 10 classes, 30% seeds", _propagation_seconds, 1_000_000, (10, 0.3)),
-        ("propagation, 100 classes, 1% seeds", _propagation_seconds, 1_000_000, (100, 0.01)),
-        ("`rewire_graph`, 5 links a node, word counts", _rewiring_seconds, 200_000, ()),
-    ]:
+    for classes, share in (10, 0.001), (50, 0.3):
         (small, _), (large, peak) = (
-            in_fresh_process(function, m, *arguments) for m in (n // 10, n)
+            in_fresh_process(_propagation_seconds, n, classes, share) for n in (100_000, 1_000_000)
         )
-        yield [case, f"{n:,}", f"{small:.1f} s", f"{large:.1f} s", f"{peak / GIB:.1f} GiB"]
+        yield [classes, f"{share:.1%}", f"{small:.1f} s", f"{large:.1f} s", f"{peak / GIB:.1f} GiB"]
 
 
 if __name__ == "__main__":
     if sys.argv[1:] == ["growth"]:
-        print(table(["case", "nodes", "at a tenth", "time", "peak memory"], growth()))
+        print(table(["classes", "seeds", "100,000 nodes", "a million", "its peak"], growth()))
     else:
         header = ["case", "peer", "ours", "peer's", "times faster", "same labels"]
         print(table(header, [*against_graphlearning(), *against_networkx()]))

@@ -96,6 +96,14 @@ def test_a_column_in_large_units_does_not_drown_the_rest():
     assert mixed > plain - 0.05
 
 
+def test_a_number_among_tags_does_not_drown_them():
+    rng, y = np.random.default_rng(0), np.arange(300) % 3
+    tags = word_counts(y, 0.8, rng, length=10, vocabulary=100)
+    mixed = sparse.hstack([tags, sparse.csr_array(rng.integers(1950, 2010, (300, 1)))])
+    plain, found = (accuracy(nd.rewire_graph(nx.empty_graph(300), F), y) for F in (tags, mixed))
+    assert found > plain - 0.03
+
+
 def test_sparse_and_dense_words_agree_and_blank_nodes_borrow():
     G, _, y = planted(0.9, n=200)
     X = word_counts(y, 0.6, np.random.default_rng(0), vocabulary=300).toarray()
@@ -161,6 +169,13 @@ def test_refinement_thins_a_dense_network_and_spares_a_sparse_one(smoothing, deg
     H = nd.refine_graph(G, X, smoothing=smoothing)
     assert least < H.number_of_edges() / G.number_of_edges() < most
     assert nx.number_connected_components(H) == nx.number_connected_components(G)
+
+
+def test_refinement_of_two_clear_groups_removes_only_the_links_between_them():
+    G = nx.barbell_graph(5, 0)
+    X = np.repeat(np.eye(2), 5, axis=0) + 0.1 * np.random.default_rng(0).random((10, 2))
+    H = nd.refine_graph(nx.Graph([*G.edges, (0, 9), (1, 8)]), dict(enumerate(X)))
+    assert nx.utils.edges_equal(H.edges, G.edges)
 
 
 def test_refinement_smooths_only_at_its_defaults():

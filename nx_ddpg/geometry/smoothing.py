@@ -18,7 +18,9 @@ from nx_ddpg.geometry.vectors import check_magnitude, squared_norms
 
 #: Principal directions that are kept: room for a few dozen topics, and little for noise.
 DIMENSIONS = 48
-#: Non-negative features with a smaller share of non-zeros than this are words or tags.
+#: They are fitted to at most this many rows, evenly spaced.
+FITTED_ROWS = 50_000
+#: Features with a smaller share of non-zeros than this are words or tags, unless few and signed.
 WORDS_DENSITY = 0.25
 #: No column spreads more than this many times the median column, so that no unit drowns the rest.
 WIDEST_COLUMN = 2.0
@@ -69,14 +71,27 @@ def _are_words(X: Matrix) -> bool:
 
 
 def _words(X: sparse.csr_array) -> Floats:
-    """Latent semantic analysis. Whole numbers are counts, so rare words get more weight."""
-    if (X.data == np.rint(X.data)).all():
-        texts = np.bincount(X.indices[X.data != 0], minlength=X.shape[1])
-        X = X @ sparse.diags_array(1 + np.log((1 + X.shape[0]) / (1 + texts)))
-    Z = _principal(_unit_rows(X))
+    """Latent semantic analysis, with unit rows."""
+    Z = _principal(_unit_rows(X @ sparse.diags_array(_word_weights(X))))
     worded = Z.any(axis=1)
     Z[worded] -= Z.sum(axis=0) / max(worded.sum(), 1)
     return _unit_rows(Z)
+
+
+def _word_weights(X: sparse.csr_array) -> Floats:
+    """Favour rare words if the values are counts.
+
+    A column that most nodes have, such as an age among tags, gets values no larger than the rest.
+    """
+    n, width = X.shape
+    texts = np.bincount(X.indices, X.data != 0, width)
+    size = np.bincount(X.indices, np.abs(X.data), width) / np.maximum(texts, 1)
+    weights, common = np.ones(width), texts > n / 2
+    if common.any():
+        weights[common] = np.minimum(np.median(size[texts > 0]) / size[common], 1)
+    if (X.data == np.rint(X.data)).all():
+        weights *= 1 + np.log((1 + n) / (1 + texts))
+    return weights
 
 
 def _measurements(X: Matrix) -> Floats:
@@ -94,7 +109,8 @@ def _principal(X: Matrix) -> Floats:
         return X.toarray() if sparse.issparse(X) else X
     from sklearn.utils.extmath import randomized_svd
 
-    directions = randomized_svd(X, DIMENSIONS, n_iter=3, transpose=False, random_state=0)[2]
+    rows = X[:: math.ceil(X.shape[0] / FITTED_ROWS)]
+    directions = randomized_svd(rows, DIMENSIONS, n_iter=3, transpose=False, random_state=0)[2]
     return X @ directions.T
 
 
@@ -102,14 +118,15 @@ def _correlations(A: sparse.csr_array, Z: Floats) -> tuple[float, float]:
     """Return how a typical node correlates with its neighbours, and they with one another."""
     degree = np.diff(A.indptr).astype(float)
     linked, forked = degree > 0, degree > 1
-    if not forked.any():
+    if not forked.any() or not Z.any():
         return 0.0, 0.0
     Z = Z - degree @ Z / degree.sum()
     squares, around = squared_norms(Z), A @ Z
     variance = squares[linked].mean() or 1.0
     near = np.einsum("ij,ij->i", Z, around)[linked] / degree[linked]
     far = (squared_norms(around) - A @ squares)[forked] / (degree * (degree - 1))[forked]
-    return float(near.mean() / variance), float(far.mean() / variance)
+    bias = degree @ degree / degree.sum() ** 2  # Centring takes this from every correlation.
+    return float(near.mean() / variance + bias), float(far.mean() / variance + bias)
 
 
 def _standard_error(Z: Floats, links: int) -> float:
@@ -134,10 +151,11 @@ def _mixed(A: sparse.csr_array, Z: Floats, h: float, signal: float) -> Floats:
     degree = np.diff(A.indptr)[:, None]
     damping = min(max(2 * h / (1 + h * h), -MOST_DAMPING), MOST_DAMPING)
     walk = sparse.diags_array(damping / (1 + degree[:, 0])) @ (A + sparse.eye_array(len(Z)))
-    ranked = Z
+    walk, own = walk.astype(np.float32), Z.astype(np.float32)  # Memory traffic is the cost.
+    ranked = own
     for _ in range(int(math.log(WALKS_LEFT) / math.log(abs(damping)))):
         ranked = walk @ ranked
-        ranked += Z
+        ranked += own
     weight = h / (1 + degree * SHARED_ERROR * signal**2)
     mixed = Z + weight * (1 - damping * h) * (A @ ranked)
     return mixed / (1 + weight * degree * h)

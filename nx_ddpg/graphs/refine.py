@@ -18,7 +18,7 @@ from nx_ddpg.solver.learner import Learner
 from nx_ddpg.solver.options import Options
 
 #: Below this strength, a node's neighbours say too little about it to judge its links by.
-USEFUL_SMOOTHING = 0.2
+USEFUL_SMOOTHING = 0.1
 
 
 def refine_graph(

@@ -15,7 +15,7 @@ REMOTE = 1e-100
 #: that hangs by a negligible weight.
 DETACHED = 1e-4
 #: Poisson's residual is measured against this many times the mean source of a node.
-POISSON_FLOOR = 1e3
+POISSON_FLOOR = 1e4
 
 
 class Rule(NamedTuple):

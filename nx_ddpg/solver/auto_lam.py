@@ -19,6 +19,8 @@ FEWEST_EDGES = 2.5
 MOST_EDGES = 12
 #: Accuracy after refinement is flat from about a quarter to a half, on clean and noisy networks.
 KEPT_SHARE = 1 / 3
+#: A link this cheap, a fortieth of the scale, is beyond suspicion.
+CLOSE = 0.05
 #: Below this mean degree a network is little more than a tree, and few links can replace another.
 SPARSE_DEGREE = 3.5
 #: The costliest candidates never set λ*, so that the graph is never simply all of them.
@@ -43,11 +45,12 @@ def auto_lam(candidates: Candidates) -> float:
 
 
 def refining_lam(candidates: Candidates, *, smoothed: bool) -> float:
-    """Pay for the best third of a network's links. Those of its quieter nodes come cheaply.
+    """Pay for the best third of a network's links, or for all that join near twins.
 
     Raw features misjudge many links, so then a network with few to spare keeps nearly all.
     """
-    degree = KEPT_SHARE * _mean_degree(candidates)
+    close = np.count_nonzero(candidates.costs < CLOSE) / max(candidates.pairs.size, 1)
+    degree = max(KEPT_SHARE, float(close)) * _mean_degree(candidates)
     return lam_for_degree(candidates, degree if smoothed else max(degree, SPARSE_DEGREE))
 
 
