@@ -66,7 +66,7 @@ def lam_for_degree(candidates: Candidates, degree: float) -> float:
     ranks = np.empty(len(order))
     ranks[order] = 1 + np.arange(len(order)) - np.repeat(np.cumsum(counts) - counts, counts)
     entries = _lam_for(ranks.reshape(2, -1).mean(axis=0), useful.costs)
-    return float(np.quantile(entries, min(degree / _mean_degree(useful), MOST_KEPT)))
+    return math.exp(np.quantile(np.log(entries), min(degree / _mean_degree(useful), MOST_KEPT)))
 
 
 def _lam_for(edges: Any, cost: Any) -> Any:
