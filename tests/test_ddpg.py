@@ -109,6 +109,14 @@ def test_letter_takes_few_evaluations_at_small_lam(data_folder):
     assert report["evaluations"] <= 60
 
 
+@pytest.mark.parametrize("seed", range(12))
+def test_degenerate_data_converges(seed):
+    """Whole numbers, heavy tails and tight clusters make the Hessian nearly singular."""
+    X = cloud(60, 1 + seed % 2, seed)
+    X = [np.round(2 * X), X / cloud(60, 1, 99), X[np.arange(60) % 15] + 1e-3 * X][seed % 3]
+    assert oracles.residual(nd.ddpg_graph(X), squared(X)) <= 1.01e-3
+
+
 def test_two_points_by_hand():
     """R = 2 / (1 + 2w) equals c = 2 · 1 / 4 at w = 3/2."""
     G = nd.ddpg_graph([[0], [1]], scale=4, lam=0.1, tol=1e-10)

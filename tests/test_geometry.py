@@ -81,10 +81,11 @@ def test_large_searches_break_ties_by_index(name, params, oracle, form, d):
     shift=st.sampled_from([0, 1e9]),
     factor=st.sampled_from([1, 1e-8, 0.1, 3e30]),
     k=st.integers(1, 50),
+    form=st.sampled_from([np.asarray, sparse.csr_array]),
 )
-def test_neighbours_ignore_shift_and_scale(seed, shift, factor, k):
+def test_neighbours_ignore_shift_and_scale(seed, shift, factor, k, form):
     X = counts(40, 4, seed)
-    moved = X + shift if shift else X * factor
+    moved = form(X + shift if shift else X * factor)
     expected = brute_force(cdist(X, X, "sqeuclidean"), min(k, 39))
     np.testing.assert_array_equal(nearest(make_metric(moved, "sqeuclidean"), k).index, expected)
 

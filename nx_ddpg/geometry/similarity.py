@@ -14,7 +14,7 @@ from nx_ddpg.geometry.base import Metric
 from nx_ddpg.geometry.extent import largest_dissimilarity
 from nx_ddpg.geometry.neighbors import nearest
 from nx_ddpg.geometry.sampling import sample_rows
-from nx_ddpg.geometry.vectors import Cosine, SquaredEuclidean, squared_norms
+from nx_ddpg.geometry.vectors import Cosine, SquaredEuclidean, centred, squared_norms
 from nx_ddpg.parallel import one_blas_thread, spread
 
 #: Values of β in ``2t² = 1 / (βn)``, in the order tried. The first keeps about one pair in eight.
@@ -170,6 +170,6 @@ class Similarity:
 
 def _squared_radii(metric: SquaredEuclidean) -> Floats:
     """Return each point's squared distance from the mean."""
-    X = metric.X if metric.is_sparse else metric.X - metric.X[0]
+    X = centred(metric.X)
     mean = X.mean(axis=0)
     return np.maximum(squared_norms(X) - 2 * (X @ mean) + mean @ mean, 0)

@@ -76,7 +76,7 @@ class SquaredEuclidean(VectorMetric):
             from nx_ddpg.geometry.sparse_dots import paired_dots
 
             total = self._norms[i] + self._norms[j]
-            squared = total - 2 * paired_dots(self.X, i, j)
+            squared = total - 2 * paired_dots(self._centred, i, j)
             close = squared < CANCELLATION * total
             squared[close] = super().paired(i[close], j[close])
         else:
@@ -93,27 +93,28 @@ class SquaredEuclidean(VectorMetric):
         return self.link(np.maximum(squared, 0, out=squared))
 
     def _products(self, left: Matrix, columns: Ints) -> Floats:
+        X = self._centred
         if not self.is_sparse:
-            return left @ rows_of(self._centred, columns).T
-        if self.width > FAIRLY_DENSE * self.X.shape[1]:
-            return (rows_of(self.X, columns) @ left.T.toarray(order="C")).T
+            return left @ rows_of(X, columns).T
+        if self.width > FAIRLY_DENSE * X.shape[1]:
+            return (rows_of(X, columns) @ left.T.toarray(order="C")).T
         if self.n <= NEVER_COMPILED:
-            return (left @ self.X[columns].T).toarray()
+            return (left @ X[columns].T).toarray()
 
         from nx_ddpg.geometry.sparse_dots import dense_product
 
         if 2 * len(columns) < self.n:
-            return dense_product(left, self.X[columns].T.tocsr())
+            return dense_product(left, X[columns].T.tocsr())
         products = dense_product(left, self._transposed)
         return products if is_range(columns, self.n) else products.take(columns, axis=1)
 
     @cached_property
     def _transposed(self) -> Matrix:
-        return self.X.T.tocsr()
+        return self._centred.T.tocsr()
 
     @cached_property
     def _centred(self) -> Matrix:
-        return self.X if self.is_sparse else centred(self.X)
+        return centred(self.X)
 
     @cached_property
     def _norms(self) -> Floats:
@@ -160,7 +161,7 @@ class Cosine(SquaredEuclidean):
         self.ceiling = 1.0 if values.min(initial=0) >= 0 else 2.0
         super().__init__(unit)
         if self.is_sparse:
-            self._norms = 1.0 - blank
+            self._centred, self._norms = unit, 1.0 - blank
 
     def link(self, squared: Floats) -> Floats:
         squared[squared < self.PARALLEL] = 0
@@ -272,9 +273,20 @@ def squared_norms(X: Matrix) -> Floats:
     return sparse.csr_array((X.data**2, X.indices, X.indptr), X.shape) @ np.ones(X.shape[1])
 
 
-def centred(X: Floats) -> Floats:
-    """Move the bulk of the points to the origin, where Gram products lose the fewest digits."""
-    return X - np.median(X[:: max(1, len(X) // CENTRE_SAMPLE)], axis=0)
+def centred(X: Matrix) -> Matrix:
+    """Move the bulk of the points to the origin, where Gram products lose the fewest digits.
+
+    A sparse column moves only if most of it is stored, so sparse features stay sparse.
+    """
+    sample = X[:: max(1, X.shape[0] // CENTRE_SAMPLE)]
+    if not sparse.issparse(X):
+        return X - np.median(sample, axis=0)
+    full = np.flatnonzero(2 * np.bincount(sample.indices) > sample.shape[0])
+    if not len(full):
+        return X
+    medians = np.median(sample[:, full].toarray(), axis=0)
+    centre = sparse.csr_array((medians, full, [0, len(full)]), (1, X.shape[1]))
+    return X - centre[np.zeros(X.shape[0], int)]
 
 
 def rows_of(X: Matrix, rows: Ints) -> Matrix:

@@ -28,7 +28,7 @@ def ddpg_graph(
     keep_connected: bool = False,
     tol: float = 1e-3,
     solver: str = "auto",
-    max_iter: int = 1000,
+    max_iter: int = 3000,
     nodelist: Iterable[Hashable] | None = None,
     weight: str = "weight",
     seed: Any = 0,

@@ -34,7 +34,7 @@ def refine_graph(
     scale: float | None = None,
     tol: float = 1e-3,
     solver: str = "auto",
-    max_iter: int = 1000,
+    max_iter: int = 3000,
     nodelist: Iterable[Hashable] | None = None,
     weight: str = "weight",
     seed: Any = 0,

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nx_ddpg.arrays import Floats, dot
+from nx_ddpg.arrays import Floats, dot, elementwise
 from nx_ddpg.parallel import one_blas_thread
 from nx_ddpg.solver.engines.base import Engine
 from nx_ddpg.solver.monitor import Monitor
@@ -22,6 +22,10 @@ LEAST_CURVATURE = 1e-3
 END_SLOPE = 0.9
 #: The least and the greatest factor that shortens a refused step.
 BACKTRACK = 0.2, 0.6
+#: A weight this share of its Newton step from a bound goes to it, and is no longer free.
+AT_BOUND = 0.01
+#: If the bounds leave less than this share of a step's descent, a scaled gradient step replaces it.
+LEAST_DESCENT = 0.05
 #: One step takes at most this share of a weight, plus this leverage: R soars if a bridge is cut.
 LARGEST_CUT = 0.5, 0.02
 #: Multiplicative steps come first, with this exponent, while they move this share of the leverage.
@@ -84,12 +88,11 @@ def _rescaled(problem: Problem, point: Point) -> Floats | None:
 
 
 def _direction(problem: Problem, point: Point, history: deque[Step], gains: Floats) -> Floats:
-    """Return the quasi-Newton step on the pairs that no bound holds: the two-loop recursion."""
+    """Return the step: by the two-loop recursion for free pairs, and to the bound for the rest."""
     w, R = point.weights, point.resistances
     gradient = problem.costs - R
-    free = np.flatnonzero(
-        (gradient > 0) & (w > problem.lower) | (gradient < 0) & (w < problem.upper)
-    )
+    direction = np.where(gradient > 0, problem.lower, problem.upper) - w
+    free = np.flatnonzero(elementwise(_slack, direction, gradient, R) > 0)
     steps = [Step(step.s[free], step.y[free]) for step in reversed(history)]
     precondition = Preconditioner(problem, w, R, free)
     if steps:
@@ -110,11 +113,15 @@ def _direction(problem: Problem, point: Point, history: deque[Step], gains: Floa
     for s, y, curvature, share in reversed(used):
         v += (share - y @ v / curvature) * s
 
-    direction = np.zeros_like(w)
     direction[free] = -np.minimum(v, LARGEST_CUT[0] * w[free] + LARGEST_CUT[1] / R[free])
-    if dot(gradient, problem.clip(w + direction) - w) >= 0:  # The bounds have turned it uphill.
+    if dot(gradient, w - problem.clip(w + direction)) <= LEAST_DESCENT * (gradient[free] @ v):
         direction[free] = -gradient[free] * scales
     return direction
+
+
+def _slack(room: Floats, gradient: Floats, R: Floats) -> Floats:
+    """Return how far each weight is, downhill, from counting as at its bound."""
+    return np.abs(room) - AT_BOUND * np.abs(gradient) / R**2
 
 
 def _line_search(

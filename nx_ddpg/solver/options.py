@@ -24,7 +24,7 @@ class Options:
     keep_connected: bool = False
     tol: float = 1e-3
     solver: str = "auto"
-    max_iter: int = 1000
+    max_iter: int = 3000
     seed: Any = 0
     search: str = "auto"
 

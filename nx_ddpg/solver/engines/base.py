@@ -6,8 +6,8 @@ import numpy as np
 
 from nx_ddpg.arrays import Floats, Ints, Pairs, elementwise
 
-#: Share of a node's degree added to its diagonal. It keeps ``I + L`` positive definite when weights
-#: are so large that the identity is rounded away, and is far too small to matter otherwise.
+#: Where a degree is so large that it would round the identity away, this share of it stands in,
+#: which keeps the matrix positive definite.
 GROUNDING = 1e-13
 
 
@@ -51,7 +51,8 @@ def node_sums(pairs: Pairs, values: Floats, n: int) -> Floats:
 
 def precision_diagonal(pairs: Pairs, weights: Floats, n: int) -> Floats:
     """Return the diagonal of ``I + L``."""
-    return 1 + node_sums(pairs, weights, n) * (1 + GROUNDING)
+    degrees = node_sums(pairs, weights, n)
+    return degrees + np.maximum(1, GROUNDING * degrees)
 
 
 def pair_resistances(pairs: Pairs, weights: Floats, n: int) -> Floats:
