@@ -178,6 +178,8 @@ def test_ties_break_by_index():
         sparse.coo_matrix,
         lambda X: sparse.csr_array(X.astype(np.uint8)),
         pd.DataFrame,
+        sparse.dok_array,
+        lambda X: dict(enumerate(X)),
     ],
 )
 @pytest.mark.parametrize("k", [None, 3])

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 
 import nx_ddpg as nd
-from nx_ddpg.geometry import spectrum
+from nx_ddpg.spectral import spectrum
 from tests.test_sample_dependent import seeds
 
 

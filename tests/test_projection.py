@@ -9,7 +9,7 @@ from scipy import linalg, sparse
 from scipy.spatial.distance import cdist
 
 import nx_ddpg as nd
-from nx_ddpg.geometry import subspace
+from nx_ddpg.spectral import subspace
 from tests.test_sample_dependent import seeds, transcribed_weights
 
 

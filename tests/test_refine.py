@@ -127,3 +127,16 @@ def test_an_earlier_report_is_not_inherited():
     assert nd.knn_graph(nd.rewire_graph(G, X, solver="sampled"), features=X).graph.keys() == (
         nd.knn_graph(G, features=X).graph.keys()
     )
+
+
+def test_precomputed_rows_and_columns_are_matched_by_node():
+    G, X = nx.gnm_random_graph(10, 25, seed=0), np.random.default_rng(0).random((13, 3))
+    order = [*range(12, 4, -1), *range(5)]
+    D = pd.DataFrame(cdist(X, X, "cosine"))
+    expected = nx.to_numpy_array(nd.refine_graph(G, X[:10], tol=1e-9, smoothing=0))
+    for features, nodelist in [
+        (D.loc[order, order].to_numpy(), order),
+        (D.loc[order, order[::-1]], None),
+    ]:
+        H = nd.refine_graph(G, features, metric="precomputed", nodelist=nodelist, tol=1e-9)
+        np.testing.assert_allclose(nx.to_numpy_array(H), expected, atol=1e-6)

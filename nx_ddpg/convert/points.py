@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import networkx as nx
@@ -12,6 +12,8 @@ from scipy import sparse
 
 from nx_ddpg.arrays import Matrix
 from nx_ddpg.checks import some
+from nx_ddpg.geometry.base import Metric
+from nx_ddpg.geometry.metrics import MetricLike, make_metric
 
 
 class Points(NamedTuple):
@@ -24,29 +26,43 @@ class Points(NamedTuple):
     matrix: Matrix
     #: The graph that the nodes came from, whose attributes the output keeps.
     source: nx.Graph | None = None
+    #: Each node's column, should ``matrix`` hold dissimilarities, if that differs from its row.
+    columns: list[int] | None = None
+
+    def metric(self, metric: MetricLike, params: Mapping[str, Any] | None = None) -> Metric:
+        if not self.nodes:
+            raise nx.NetworkXPointlessConcept("there are no nodes")
+        matrix = self.matrix
+        pairwise = "precomputed" in (metric, (params or {}).get("kernel"))
+        if pairwise and self.columns and max(self.columns) < matrix.shape[1]:
+            matrix = matrix[:, self.columns]
+        return make_metric(matrix, metric, params)
 
 
 def as_points(
     data: Any, features: Any = None, nodelist: Iterable[Hashable] | None = None
 ) -> Points:
-    """Read an array, a sparse matrix, a DataFrame, or a graph with ``features``.
+    """Read an array, a sparse matrix, a DataFrame, a mapping, or a graph with ``features``.
 
     A graph's nodes always come back in the graph's own order. ``nodelist`` names the rows of a
     bare matrix, whether that is ``data`` or ``features``.
     """
     if isinstance(data, nx.Graph):
         nodes = list(data)
-        return Points(nodes, as_matrix(_features_of(data, features, nodelist), nodes), data)
+        values, rows = _features_of(data, features, nodelist)
+        return Points(nodes, as_matrix(values, nodes), data, _columns(features, nodes) or rows)
     if features is not None:
         raise ValueError("features= goes with a graph; this data is itself the feature matrix")
-    if isinstance(data, pd.DataFrame | pd.Series):
+    if isinstance(data, Mapping) and not sparse.issparse(data):
+        nodes, data = list(data), list(data.values())
+    elif isinstance(data, pd.DataFrame | pd.Series):
         nodes = _distinct(data.index, "the index")
     elif nodelist is not None:
         nodes = _distinct(nodelist, "nodelist")
     else:
         matrix = as_matrix(data)
         return Points(list(range(matrix.shape[0])), matrix)
-    return Points(nodes, as_matrix(data, nodes))
+    return Points(nodes, as_matrix(data, nodes), None, _columns(data, nodes))
 
 
 def as_matrix(values: Any, nodes: Sequence[Hashable] | None = None) -> Matrix:
@@ -132,23 +148,35 @@ def _check_lengths(vectors: Sequence[Any], nodes: Sequence[Hashable] | None) -> 
         )
 
 
-def _features_of(G: nx.Graph, features: Any, nodelist: Iterable[Hashable] | None) -> Any:
-    """Return the features of G's nodes in G's order, not yet checked to be numbers."""
+def _features_of(
+    G: nx.Graph, features: Any, nodelist: Iterable[Hashable] | None
+) -> tuple[Any, list[int] | None]:
+    """Return the features in G's order, not yet checked, and the rows that they were moved from."""
     if features is None:
         raise ValueError("a graph needs features=: an attribute's name, a mapping or a matrix")
     if isinstance(features, str):
-        return _attribute(G, features)
+        return _attribute(G, features), None
     if isinstance(features, list | tuple) and features and isinstance(features[0], str):
-        return pd.DataFrame({name: _attribute(G, name) for name in features})
+        return pd.DataFrame({name: _attribute(G, name) for name in features}), None
     if isinstance(features, pd.DataFrame | pd.Series):
-        return features.iloc[_positions(G, _distinct(features.index, "the index of features"))]
-    if isinstance(features, Mapping):
-        vectors = list(features.values())
-        return [vectors[row] for row in _positions(G, features)]
+        rows = _positions(G, _distinct(features.index, "the index of features"))
+        return features.iloc[rows], rows
+    if isinstance(features, Mapping) and not sparse.issparse(features):
+        vectors, rows = list(features.values()), _positions(G, features)
+        return [vectors[row] for row in rows], rows
     if nodelist is None:
-        return features
+        return features, None
     names = _distinct(nodelist, "nodelist")
-    return as_matrix(features, names)[_positions(G, names)]
+    rows = _positions(G, names)
+    return as_matrix(features, names)[rows], rows
+
+
+def _columns(table: Any, nodes: list[Hashable]) -> list[int] | None:
+    """Return each node's column in a DataFrame whose columns are named as its rows are."""
+    square = isinstance(table, pd.DataFrame) and table.shape[0] == table.shape[1]
+    if square and set(table.columns) == set(table.index):
+        return _positions(nodes, table.columns)
+    return None
 
 
 def _attribute(G: nx.Graph, name: str) -> list[Any]:
@@ -158,11 +186,11 @@ def _attribute(G: nx.Graph, name: str) -> list[Any]:
     return list(values.values())
 
 
-def _positions(G: nx.Graph, names: Iterable[Hashable]) -> list[int]:
+def _positions(nodes: Collection[Hashable], names: Iterable[Hashable]) -> list[int]:
     row_of = {name: row for row, name in enumerate(names)}
-    if missing := [node for node in G if node not in row_of]:
+    if missing := [node for node in nodes if node not in row_of]:
         raise ValueError(f"nodes {some(missing)} have no features; add their rows or remove them")
-    return [row_of[node] for node in G]
+    return [row_of[node] for node in nodes]
 
 
 def _distinct(names: Iterable[Hashable], where: str) -> list[Hashable]:

@@ -13,7 +13,7 @@ from nx_ddpg.convert.capacity import check_edges_fit
 from nx_ddpg.convert.points import Points, as_points
 from nx_ddpg.geometry import radius, weightings
 from nx_ddpg.geometry.base import Metric
-from nx_ddpg.geometry.metrics import MetricLike, make_metric
+from nx_ddpg.geometry.metrics import MetricLike
 from nx_ddpg.geometry.neighbors import nearest
 from nx_ddpg.parallel import workers
 
@@ -236,7 +236,7 @@ def _weighted_graph(points: Points, choose: Chooser, options: _Options) -> nx.Gr
     if len(points.nodes) < 2:
         return empty_graph(points, {"weighting": weighting})
     with workers(options.n_jobs):
-        metric = make_metric(points.matrix, options.metric, options.metric_params)
+        metric = points.metric(options.metric, options.metric_params)
         pairs, values, report = choose(metric)
     distances = np.sqrt(weightings.squared(metric, values))
     match weighting:

@@ -6,10 +6,11 @@ from typing import Any
 import networkx as nx
 from scipy import sparse
 
+from nx_ddpg.checks import positive_number
 from nx_ddpg.convert.build import build_graph
-from nx_ddpg.convert.points import Points, as_points
+from nx_ddpg.convert.points import as_points
 from nx_ddpg.geometry.metrics import MetricLike
-from nx_ddpg.graphs.solving import metric_of, solving
+from nx_ddpg.graphs.solving import solving
 from nx_ddpg.solver.learner import Learner
 from nx_ddpg.solver.options import Options
 
@@ -38,9 +39,9 @@ def ddpg_graph(
 
     Parameters
     ----------
-    data : array, sparse matrix, DataFrame or graph
-        One row per node. A DataFrame's index names the nodes. A graph gives its nodes and their
-        attributes, and its links are ignored.
+    data : array, sparse matrix, DataFrame, mapping or graph
+        One row per node. A DataFrame's index or a mapping's keys name the nodes. A graph gives its
+        nodes and their attributes, and its links are ignored.
     features : str, list of str, mapping, DataFrame or matrix, optional
         For a graph: a vector attribute, scalar attributes, vectors keyed by node, or rows that
         follow `nodelist`.
@@ -110,7 +111,8 @@ def ddpg_graph(
     options = Options(lam, degree, scale, keep_connected, tol, solver, max_iter, seed, search)
     points = as_points(data, features, nodelist)
     with solving(n_jobs):
-        solution = _learner(points, metric, metric_params, n_neighbors, options).learn()
+        learner = Learner.on_points(points.metric(metric, metric_params), n_neighbors, options)
+        solution = learner.learn()
     return build_graph(points, *solution, weight=weight)
 
 
@@ -145,7 +147,8 @@ def ddpg_matrix(
     checked = Options(**options)
     points = as_points(data, features, nodelist)
     with solving(n_jobs):
-        solution = _learner(points, metric, metric_params, n_neighbors, checked).learn()
+        learner = Learner.on_points(points.metric(metric, metric_params), n_neighbors, checked)
+        solution = learner.learn()
     W = solution.pairs.matrix(solution.weights, len(points.nodes))
     W.indices, W.indptr = sparse.safely_cast_index_arrays(W)  # scikit-learn wants 32 bits.
     return W, solution.report
@@ -179,19 +182,12 @@ def ddpg_path(
     >>> [G.number_of_edges() for G in ddpg_path(points, [0.001, 1000])]
     [9, 44]
     """
-    values = [float(Options(lam, **options).lam) for lam in lams]
+    values = [positive_number("each of lams", lam) for lam in lams]
+    checked = [Options(lam, **options) for lam in values]
+    if not checked:
+        return []
     points = as_points(data, features, nodelist)
     with solving(n_jobs):
-        learner = _learner(points, metric, metric_params, n_neighbors, Options(**options))
+        learner = Learner.on_points(points.metric(metric, metric_params), n_neighbors, checked[0])
         solutions = {lam: learner.solve(lam) for lam in sorted(set(values))}
     return [build_graph(points, *solutions[lam], weight=weight) for lam in values]
-
-
-def _learner(
-    points: Points,
-    metric: MetricLike,
-    metric_params: dict[str, Any] | None,
-    n_neighbors: int | str | None,
-    options: Options,
-) -> Learner:
-    return Learner.on_points(metric_of(points, metric, metric_params), n_neighbors, options)

@@ -12,7 +12,7 @@ from nx_ddpg.checks import some
 from nx_ddpg.convert.links import arcs_of, links_of
 from nx_ddpg.convert.points import as_points
 from nx_ddpg.convert.weights import arc_matrix
-from nx_ddpg.geometry.metrics import MetricLike, make_metric
+from nx_ddpg.geometry.metrics import MetricLike
 from nx_ddpg.geometry.smoothing import smooth
 from nx_ddpg.solver.problem import FOREST_WEIGHT, PROHIBITIVE, costs_of
 
@@ -88,10 +88,11 @@ def explain_edges(
     if features is None:
         dissimilarity = _recorded(H, list(G), pairs)
     else:
-        X = as_points(G, features, nodelist).matrix
+        points = as_points(G, features, nodelist)
         if H.graph.get("smoothed"):
-            X = smooth(X, links, H.graph["smoothing"]).vectors
-        dissimilarity = make_metric(X, metric, metric_params).paired(*pairs)
+            smoothed = smooth(points.matrix, links, H.graph["smoothing"])
+            points = points._replace(matrix=smoothed.vectors)
+        dissimilarity = points.metric(metric, metric_params).paired(*pairs)
 
     arcs, nodes = arcs_of(G), np.fromiter(G, object, n)
     backwards = given & ~np.isin(keys, arcs.take(arcs.i < arcs.j).keys(n))

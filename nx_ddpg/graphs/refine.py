@@ -12,7 +12,7 @@ from nx_ddpg.convert.points import as_points
 from nx_ddpg.geometry.metrics import MetricLike, make_metric
 from nx_ddpg.geometry.smoothing import checked_smoothing, smooth
 from nx_ddpg.graphs.explain import record_dissimilarities
-from nx_ddpg.graphs.solving import metric_of, solving
+from nx_ddpg.graphs.solving import solving
 from nx_ddpg.solver.auto_lam import refining_lam
 from nx_ddpg.solver.learner import Learner
 from nx_ddpg.solver.options import Options
@@ -91,7 +91,7 @@ def refine_graph(
     links = links_of(G)
     points = as_points(G, features, nodelist)
     with solving(n_jobs):
-        measure = metric_of(points, metric, metric_params)
+        measure = points.metric(metric, metric_params)
         if strength or (strength is None and at_defaults):
             vectors, found = smooth(points.matrix, links.pairs, strength)
             if strength or found > USEFUL_SMOOTHING:

@@ -9,7 +9,7 @@ from nx_ddpg.checks import positive_integer, positive_number
 from nx_ddpg.convert.build import build_graph, empty_graph
 from nx_ddpg.convert.capacity import check_edges_fit
 from nx_ddpg.convert.points import as_points
-from nx_ddpg.geometry.metrics import MetricLike, make_metric
+from nx_ddpg.geometry.metrics import MetricLike
 from nx_ddpg.geometry.similarity import Similarity
 from nx_ddpg.parallel import workers
 
@@ -86,7 +86,7 @@ def sample_dependent_graph(
         return empty_graph(points, {}, directed=True)
 
     with workers(n_jobs):
-        similarity = Similarity(make_metric(points.matrix, metric, metric_params), width)
+        similarity = Similarity(points.metric(metric, metric_params), width)
         if max_neighbors is None:
             check_edges_fit(similarity.expected_arcs(), "set max_neighbors, for example to 20")
             arcs, weights = similarity.arcs()

@@ -9,8 +9,8 @@ import pandas as pd
 from nx_ddpg.arrays import Floats
 from nx_ddpg.checks import positive_integer, positive_number
 from nx_ddpg.convert.weights import weight_matrix
-from nx_ddpg.geometry.spectrum import lowest_eigenpairs
-from nx_ddpg.geometry.subspace import fix_signs
+from nx_ddpg.spectral.spectrum import lowest_eigenpairs
+from nx_ddpg.spectral.subspace import fix_signs
 
 
 def mpme_embedding(

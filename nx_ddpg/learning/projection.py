@@ -11,12 +11,12 @@ from nx_ddpg.arrays import Floats
 from nx_ddpg.checks import positive_integer, positive_number, some
 from nx_ddpg.convert.points import Points, as_points
 from nx_ddpg.convert.weights import weight_matrix
-from nx_ddpg.geometry.metrics import MetricLike, make_metric
+from nx_ddpg.geometry.metrics import MetricLike
 from nx_ddpg.geometry.similarity import Similarity
-from nx_ddpg.geometry.similarity_sums import similarity_sums
-from nx_ddpg.geometry.subspace import Frame, LinearMap, frame_of, smoothest_directions
 from nx_ddpg.learning.embedding import by_node
 from nx_ddpg.parallel import workers
+from nx_ddpg.spectral.similarity_sums import similarity_sums
+from nx_ddpg.spectral.subspace import Frame, LinearMap, frame_of, smoothest_directions
 
 
 @dataclass(frozen=True, eq=False)
@@ -193,7 +193,7 @@ def slpp(
         raise nx.NetworkXPointlessConcept("there are no points to project")
     frame = _frame(points, n_components, max_rank)
     with workers(n_jobs):
-        similarity = Similarity(make_metric(points.matrix, metric, metric_params), width)
+        similarity = Similarity(points.metric(metric, metric_params), width)
         degrees, linked = similarity_sums(similarity, frame.coordinates, self_loops=self_loops)
     if not degrees.any():
         raise ValueError(

@@ -130,7 +130,7 @@ def draw_projection(projection: Any, labels: Any = None, *, ax: Axes | None = No
     >>> draw_projection([[0, 0], [1, 2]], ["a", "b"]).get_xlabel()
     'component 1'
     """
-    nodes, xy, _ = as_points(getattr(projection, "embedding", projection))
+    nodes, xy, *_ = as_points(getattr(projection, "embedding", projection))
     if xy.shape[1] < 2:
         raise ValueError("a picture needs two components; project with n_components=2")
     if isinstance(labels, list | np.ndarray | pd.Index):

@@ -14,7 +14,7 @@ from nx_ddpg.solver.options import Options, Solution, solution_of
 from nx_ddpg.solver.problem import Candidates, Problem
 
 #: Probes are added until the weights' estimated relative error in L1 is below this.
-SAMPLING_ERROR = 0.04
+SAMPLING_ERROR = 0.045
 FEWEST_PROBES, MOST_PROBES = 32, 2048
 #: The total residual to stop at: far below the sampling error. No single pair need meet it.
 SAMPLED_TOL = 0.007

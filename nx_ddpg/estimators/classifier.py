@@ -1,0 +1,149 @@
+"""Label propagation on a DDPG as a semi-supervised classifier."""
+
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import (
+    ClassifierMixin,
+)
+from sklearn.utils import check_consistent_length, column_or_1d
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted
+
+from nx_ddpg.arrays import Floats, Mask
+from nx_ddpg.checks import positive_number
+from nx_ddpg.estimators.base import OnDDPG
+from nx_ddpg.geometry.metrics import MetricLike
+from nx_ddpg.learning.diffusion import UNLABELLED, propagate
+from nx_ddpg.parallel import workers
+
+
+class DDPGClassifier(ClassifierMixin, OnDDPG):
+    """Semi-supervised classification: learn a DDPG on all points, and propagate the few labels.
+
+    Parameters
+    ----------
+    metric, metric_params, lam, degree, n_neighbors, keep_connected, tol, solver, n_jobs
+        As in `ddpg_graph`.
+    method, alpha, laplacian
+        As in `propagate_labels`.
+    priors : array-like or "auto", optional
+        As in `propagate_labels`, with the sizes in the order of `classes_`.
+
+    Attributes
+    ----------
+    classes_ : ndarray
+    transduction_ : ndarray
+        The label of each fitted point, or -1 where no labelled point reaches it (NaN if -1 is a
+        class).
+    label_distributions_ : ndarray of shape (n_samples, n_classes)
+    confidence_ : ndarray
+    method_, alpha_
+        The rule that was used.
+    affinity_matrix_, report_
+        As in `DDPGAffinity`.
+
+    Examples
+    --------
+    >>> model = DDPGClassifier().fit([[0], [1], [2], [10], [11], [12]], [7, -1, -1, -1, -1, 8])
+    >>> model.transduction_, model.predict([[3], [9]])
+    (array([7, 7, 7, 8, 8, 8]), array([7, 8]))
+    """
+
+    def __init__(
+        self,
+        *,
+        metric: MetricLike = "sqeuclidean",
+        metric_params: dict[str, Any] | None = None,
+        lam: float | str = "auto",
+        degree: float | None = None,
+        n_neighbors: int | str | None = "auto",
+        keep_connected: bool = False,
+        tol: float = 1e-3,
+        solver: str = "auto",
+        method: str = "auto",
+        alpha: float | None = None,
+        laplacian: str = "normalized",
+        priors: Any = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.metric = metric
+        self.metric_params = metric_params
+        self.lam = lam
+        self.degree = degree
+        self.n_neighbors = n_neighbors
+        self.keep_connected = keep_connected
+        self.tol = tol
+        self.solver = solver
+        self.method = method
+        self.alpha = alpha
+        self.laplacian = laplacian
+        self.priors = priors
+        self.n_jobs = n_jobs
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Label every point. In ``y``, -1, None and NaN mean unlabelled.
+
+        If ``y`` holds only -1 and 1, those are the two classes.
+        """
+        X, y = self._matrix(X, fitting=True), column_or_1d(y, warn=True)
+        check_consistent_length(X, y)
+        signed = set(y[pd.notna(y)].tolist()) == {-1, 1}
+        known, labels = _labelled(y, minus_one_is_a_class=signed)
+        seeds = np.full(len(y), UNLABELLED)
+        self.classes_, seeds[known] = np.unique(labels, return_inverse=True)
+        rule: dict[str, Any]
+        rule = {"method": self.method, "alpha": self.alpha, "laplacian": self.laplacian}
+        priors = self._priors()
+        self._learn(X)
+        with workers(self.n_jobs):
+            found = propagate(self.affinity_matrix_, seeds, priors=priors, **rule)
+        self.label_distributions_, self.confidence_ = found.scores, found.confidence
+        self.method_, self.alpha_ = found.method, found.alpha
+        self._reached = np.flatnonzero(found.classes != UNLABELLED)
+        names = self.classes_
+        if len(self._reached) < len(y):
+            names = names if names.dtype.kind in "if" else names.astype(object)
+            names = np.append(names, np.nan if signed else -1)
+        self.transduction_ = names[found.classes]
+        return self
+
+    def _priors(self) -> Floats | str | None:
+        if self.priors is None or isinstance(self.priors, str):
+            return self.priors
+        if np.shape(self.priors) != self.classes_.shape:
+            raise ValueError(f"priors must list a size for each of the classes {self.classes_}")
+        return np.array([positive_number("each of priors", size) for size in self.priors])
+
+    def predict_proba(self, X: Any) -> Floats:
+        """Return class scores, mixed from the nearest fitted points that have a label."""
+        check_is_fitted(self)
+        return self._shares(self._matrix(X), self._reached) @ self.label_distributions_
+
+    def predict(self, X: Any) -> np.ndarray:
+        """Return the class of highest score."""
+        best = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[best]
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Return the accuracy on the labelled points, so that a search can use a partial ``y``."""
+        predicted, y = self.predict(X), column_or_1d(y, warn=True)
+        check_consistent_length(predicted, y, sample_weight)
+        known, labels = _labelled(y, minus_one_is_a_class=-1 in self.classes_.tolist())
+        weights = None if sample_weight is None else np.asarray(sample_weight)[known]
+        return float(np.average(predicted[known] == labels, weights=weights))
+
+
+def _labelled(y: np.ndarray, *, minus_one_is_a_class: bool) -> tuple[Mask, np.ndarray]:
+    """Return which entries of y are labels, and those labels."""
+    known = pd.notna(y)
+    if not minus_one_is_a_class:
+        known &= ~pd.Index(y).isin([-1, "-1"])  # NumPy turns a -1 among strings into "-1".
+    if not known.any():
+        raise ValueError("y has no labels: every entry is -1, None or NaN")
+    labels = y[known]
+    if y.dtype == object and not known.all():  # Numbers that only a None had made objects.
+        labels = pd.Series(labels).infer_objects().to_numpy()
+    check_classification_targets(labels)
+    return known, labels

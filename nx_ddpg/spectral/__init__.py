@@ -1,0 +1,1 @@
+"""The eigenproblems behind LPP, SLPP and the MPME embedding. Arrays only."""
