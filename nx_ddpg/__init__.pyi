@@ -22,3 +22,5 @@ from .learning.embedding import mpme_embedding as mpme_embedding
 from .learning.projection import lpp as lpp
 from .learning.projection import slpp as slpp
 from .learning.propagation import propagate_labels as propagate_labels
+
+__version__: str

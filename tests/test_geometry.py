@@ -90,6 +90,13 @@ def test_neighbours_ignore_shift_and_scale(seed, shift, factor, k, form):
     np.testing.assert_array_equal(nearest(make_metric(moved, "sqeuclidean"), k).index, expected)
 
 
+@pytest.mark.parametrize("factor", [1e-8, 1e8])
+def test_high_minkowski_powers_neither_overflow_nor_underflow(factor):
+    X = np.random.default_rng(0).random((30, 4))
+    found = nearest(make_metric(factor * X, "minkowski", {"p": 60}), 3)
+    np.testing.assert_array_equal(found.index, brute_force(cdist(X, X, "minkowski", p=60), 3))
+
+
 def test_search_is_exact_in_tight_clusters_far_apart():
     rng = np.random.default_rng(0)
     X = rng.normal(size=(400, 20)) + 1e6 * rng.integers(0, 3, (400, 1))

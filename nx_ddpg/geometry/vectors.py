@@ -212,16 +212,17 @@ class Minkowski(Separable):
     """``(Σ |x − y|^p)^(2/p)``."""
 
     def __init__(self, X: Matrix, p: float) -> None:
-        super().__init__(X)
-        self.p = p
+        # In a unit near the data's spread, and exact in binary, high powers stay within float64.
+        self.p, self.unit = p, 2.0 ** np.frexp(abs(centred(X)).max())[1]
+        super().__init__(X / self.unit)
         if not self.is_sparse:
-            self.coordinates = Coordinates(X, p)
+            self.coordinates = Coordinates(self.X, p)
 
     def term(self, x: Floats, y: Floats | float) -> Floats:
         return np.abs(x - y) ** self.p
 
     def link(self, total: Floats) -> Floats:
-        return total ** (2 / self.p)
+        return self.unit**2 * total ** (2 / self.p)
 
     def between(self, A: Matrix, B: Matrix) -> Floats:
         return self.link(self._from_zero(A - B))
@@ -229,7 +230,7 @@ class Minkowski(Separable):
     def dense_block(self, A: Floats, B: Floats) -> Floats:
         from scipy.spatial.distance import cdist
 
-        return np.square(cdist(A, B, "minkowski", p=self.p))
+        return np.square(self.unit * cdist(A, B, "minkowski", p=self.p))
 
 
 class ChiSquared(Separable):
