@@ -3,6 +3,7 @@
 import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from contextvars import ContextVar
 from functools import cache
@@ -58,6 +59,31 @@ def _run_batch(
     function: Callable[[Any, Any], Result], shared: Any, tasks: Sequence[Any]
 ) -> list[Result]:
     return [function(shared, task) for task in tasks]
+
+
+def local_threads() -> int:
+    """Return how many threads of this machine may work at once."""
+    n_jobs, cores = _n_jobs.get(), os.cpu_count() or 1
+    return min(n_jobs, cores) if n_jobs > 0 else max(cores + 1 + n_jobs, 1)
+
+
+def side_by_side(
+    function: Callable[[Any], Result], queues: Sequence[Sequence[Any]]
+) -> list[Result]:
+    """Work through each queue in order, on a thread each, for work that shares memory.
+
+    Unlike `spread` it answers within microseconds. An interrupt waits only for the running steps.
+    """
+    abandoned = threading.Event()
+
+    def work_through(queue: Sequence[Any]) -> list[Result]:
+        return [function(step) for step in queue if not abandoned.is_set()]
+
+    with one_blas_thread, ThreadPoolExecutor(local_threads()) as pool:
+        try:
+            return [result for results in pool.map(work_through, queues) for result in results]
+        finally:
+            abandoned.set()
 
 
 @cache

@@ -7,6 +7,7 @@ from scipy import sparse
 
 import nx_ddpg as nd
 from nx_ddpg.arrays import Pairs
+from nx_ddpg.parallel import workers
 from nx_ddpg.solver.cholesky.counts import eliminate
 from nx_ddpg.solver.engines import choice
 from nx_ddpg.solver.engines.dense import DenseEngine
@@ -57,6 +58,18 @@ def test_engines_equal_a_dense_inverse(build, G):
             row, column = np.tril_indices_from(values)
             assembled[rows[row], columns[column]] = values[row, column]
         np.testing.assert_allclose(np.fmin(assembled, assembled.T), K, atol=1e-9)
+
+
+@pytest.mark.parametrize("n_jobs", [1, 2])
+def test_branches_of_the_factor_do_not_disturb_each_other(n_jobs, monkeypatch):
+    monkeypatch.setattr("nx_ddpg.solver.cholesky.schedule.FLOPS_PER_CALL", 1e7)
+    pairs = pairs_of(nx.convert_node_labels_to_integers(nx.grid_graph([16, 16, 12])))
+    weights = np.random.default_rng(0).random(pairs.size)
+    engine = sparse_engine(pairs, 3072)
+    assert engine._layout.depth.max() > 0
+    with workers(n_jobs):
+        R = engine.resistances(weights)
+    np.testing.assert_allclose(R, DenseEngine(pairs, 3072).resistances(weights))
 
 
 @given(G=graphs)

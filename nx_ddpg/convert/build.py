@@ -6,8 +6,10 @@ from contextlib import contextmanager
 from typing import Any
 
 import networkx as nx
+import numpy as np
 
 from nx_ddpg.arrays import Floats, Pairs
+from nx_ddpg.convert.bulk import add_edges
 from nx_ddpg.convert.capacity import check_edges_fit
 from nx_ddpg.convert.points import Points
 
@@ -32,10 +34,13 @@ def build_graph(
     """Return a graph on all the points, with an edge for each pair and the report in ``graph``."""
     check_edges_fit(pairs.size, "call ddpg_matrix, or ask for fewer edges")
     G = empty_graph(points, report, directed=directed)
-    node = points.nodes.__getitem__
-    tails, heads = map(node, pairs.i.tolist()), map(node, pairs.j.tolist())
     with collector_paused():
-        G.add_weighted_edges_from(zip(tails, heads, weights.tolist(), strict=True), weight)
+        if directed:
+            node = points.nodes.__getitem__
+            tails, heads = map(node, pairs.i.tolist()), map(node, pairs.j.tolist())
+            G.add_weighted_edges_from(zip(tails, heads, weights.tolist(), strict=True), weight)
+        else:
+            add_edges(G, np.column_stack(pairs), [{weight: value} for value in weights.tolist()])
     return G
 
 

@@ -14,6 +14,10 @@ from nx_ddpg.geometry.vectors import VectorMetric, is_range, rows_of
 ROUND_OFF = 1e-6
 #: A kernel's values on pairs are read off the diagonals of blocks of this side.
 DIAGONAL_BLOCK = 128
+#: From these seconds for an entry, mirroring half of a table beats computing all of it.
+DEAR_ENTRY = 3e-8
+#: A block's entries below this share of a typical one may have lost digits, even after a root.
+IMPRECISE = 1e-4
 
 
 class Table(Metric):
@@ -41,22 +45,21 @@ class Tabulated(Table):
     """Another metric with its blocks computed once, for work that visits all pairs repeatedly."""
 
     def __init__(self, metric: Metric) -> None:
-        everyone = np.arange(metric.n)
-        super().__init__(np.empty((metric.n, metric.n)))
-        for part in row_blocks(metric.n, 4 * metric.n):
-            upper = metric.block(everyone[part], everyone[part.start :])
-            self.table[part, part.start :], self.table[part.start :, part] = upper, upper.T
-        self.metric = metric
+        self.metric, everyone = metric, np.arange(metric.n)
+        if metric.entry_seconds < DEAR_ENTRY:
+            super().__init__(metric.block(everyone, everyone))
+        else:
+            super().__init__(np.empty((metric.n, metric.n)))
+            for part in row_blocks(metric.n, 16 * metric.n):
+                upper = metric.block(everyone[part], everyone[part.start :])
+                self.table[part, part.start :], self.table[part.start :, part] = upper, upper.T
+        self._imprecise = IMPRECISE * self.table[0].max(where=np.isfinite(self.table[0]), initial=0)
 
     def paired(self, i: Ints, j: Ints) -> Floats:
         values = super().paired(i, j)
-        tiny = values < ROUND_OFF * 10 * self.typical
+        tiny = values < self._imprecise
         values[tiny] = self.metric.paired(i[tiny], j[tiny])
         return values
-
-    @property
-    def typical(self) -> float:
-        return float(np.max(self.table[0], where=np.isfinite(self.table[0]), initial=0))
 
     def first_twins(self) -> Ints:
         return self.metric.first_twins()

@@ -11,7 +11,7 @@ import pandas as pd
 from scipy import sparse
 
 from nx_ddpg.arrays import Ints
-from nx_ddpg.io.bulk import add_edges
+from nx_ddpg.convert.bulk import add_edges
 from nx_ddpg.io.headers import end_columns
 from nx_ddpg.io.matrices import read_matrix_market
 from nx_ddpg.io.paths import PathLike, format_of, open_file

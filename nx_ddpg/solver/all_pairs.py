@@ -16,7 +16,7 @@ from nx_ddpg.solver.pricing import NEARLY, Market, price
 from nx_ddpg.solver.problem import Candidates, costs_of
 
 #: The tolerance while the working set is still changing.
-ROUGH_TOL = 0.05
+ROUGH_TOL = 0.15
 #: The set has settled, and is worth solving to the end, when it grows by less than this share.
 SETTLED = 0.25
 #: Idle pairs are dropped, to keep the factor sparse, only in the first rounds, so that rounds end.

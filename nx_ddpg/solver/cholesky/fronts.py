@@ -2,7 +2,10 @@
 
 A supernode eliminates ``width`` consecutive columns J, which reach ``height`` later rows I. Its
 front is a *panel* (rows J then I, columns J) and an *update* (I by I), both in column-major order
-with only the lower triangle in use. Panels are kept; updates live on two stacks.
+with only the lower triangle in use. Panels are kept; updates live on stacks.
+
+The tree is cut into *branches* where it forks into heavy subtrees. Each has its own stacks, so
+those at one depth can be worked on at once.
 """
 
 from typing import NamedTuple
@@ -16,6 +19,9 @@ from nx_ddpg.solver.cholesky.counts import ROOT, Elimination, inverse
 #: The fixed cost of a front's BLAS calls, and of moving one of its entries, in flops.
 FRONT_OVERHEAD = 3e4
 ENTRY_OVERHEAD = 30.0
+#: A subtree is worth a thread of its own from this share of all work, and this many flops.
+BRANCH_SHARE = 1 / 40
+BRANCH_FLOPS = 5e7
 
 
 class Fronts(NamedTuple):
@@ -42,6 +48,9 @@ class Layout(NamedTuple):
     #: Offsets of each node's diagonal entry and of each pair's entry.
     diagonal_slots: Ints
     pair_slots: Ints
+    #: For each supernode, a number for its branch, and how many forks lie above it.
+    branch: Ints
+    depth: Ints
     panel_entries: int
     entries: int
 
@@ -58,7 +67,8 @@ def lay_out(pairs: Pairs, tree: Elimination) -> Layout:
     panel_sizes = width * (width + height)
     panel_entries = int(panel_sizes.sum())
     eldest, sibling = children(parent)
-    update = panel_entries + stack_offsets(parent, height)
+    branch, depth = branches(parent, front_costs(width, height))
+    update = panel_entries + stack_offsets(parent, height, branch)
     rows, relative = np.empty((2, height.sum()), np.uint32)
     fronts = Fronts(
         *(first, width, height, parent, eldest, sibling),
@@ -75,7 +85,8 @@ def lay_out(pairs: Pairs, tree: Elimination) -> Layout:
     places = fill_rows(fronts, supernode_of, row, column, np.argsort(row))
     diagonal_slots = slots(column_of - first[supernode_of[column_of]], column_of)
     entries = int((update + height**2).max())
-    return Layout(fronts, order, diagonal_slots, slots(places, column), panel_entries, entries)
+    pair_slots = slots(places, column)
+    return Layout(fronts, order, diagonal_slots, pair_slots, branch, depth, panel_entries, entries)
 
 
 def _offsets(sizes: Ints) -> Ints:
@@ -89,8 +100,8 @@ def front_cost(width: float, height: float) -> float:
     return arithmetic + ENTRY_OVERHEAD * (width + height) ** 2 + FRONT_OVERHEAD
 
 
-def front_costs(fronts: Fronts) -> Floats:
-    return front_cost.py_func(fronts.width.astype(float), fronts.height.astype(float))
+def front_costs(width: Ints, height: Ints) -> Floats:
+    return front_cost.py_func(width.astype(float), height.astype(float))
 
 
 @kernel
@@ -125,22 +136,45 @@ def children(parent: Ints) -> tuple[Ints, Ints]:
 
 
 @kernel
-def stack_offsets(parent: Ints, height: Ints) -> Ints:
-    """Place the updates on two stacks, by parity of depth, so no parent overlaps its children."""
+def branches(parent: Ints, costs: Floats) -> tuple[Ints, Ints]:
+    """Start a branch at each heavy subtree that has a heavy sibling."""
     count = len(parent)
-    odd, offsets, waiting = np.empty_like(parent), np.empty_like(parent), np.empty_like(parent)
+    work, heavy_children = np.zeros(count + 1), np.zeros(count + 1)
+    for s in range(count):
+        work[s] += costs[s]
+        work[parent[s]] += work[s]
+    heavy = max(BRANCH_SHARE * work[ROOT], BRANCH_FLOPS)
+    for s in range(count):
+        heavy_children[parent[s]] += work[s] >= heavy
+    branch, depth = np.zeros(count + 1, np.intp), np.zeros(count + 1, np.intp)
+    branch[ROOT] = count
     for s in range(count - 1, -1, -1):
-        odd[s], waiting[s] = 0 if parent[s] == ROOT else 1 - odd[parent[s]], 0
-    tops, even_size = np.ones(2, np.intp), 0
+        forks = work[s] >= heavy and heavy_children[parent[s]] > 1
+        branch[s], depth[s] = s if forks else branch[parent[s]], depth[parent[s]] + forks
+    return branch[:count], depth[:count]
+
+
+@kernel
+def stack_offsets(parent: Ints, height: Ints, branch: Ints) -> Ints:
+    """Place a branch's updates on two stacks, in turns, so that no parent overlaps its children."""
+    count = len(parent)
+    stack, offsets, waiting = np.empty_like(parent), np.empty_like(parent), np.empty_like(parent)
+    for s in range(count - 1, -1, -1):
+        stack[s], waiting[s] = 2 * branch[s], 0
+        if parent[s] != ROOT and branch[s] == branch[parent[s]]:
+            stack[s] = stack[parent[s]] ^ 1
+    tops, ends = np.zeros(2 * count + 2, np.intp), np.zeros(2 * count + 3, np.intp)
     for s in range(count):
-        offsets[s] = tops[odd[s]]
-        tops[odd[s]] += height[s] * height[s]
-        tops[1 - odd[s]] -= waiting[s]
-        even_size = max(even_size, tops[0])
-        if parent[s] != ROOT:
+        offsets[s] = tops[stack[s]]
+        tops[stack[s]] += height[s] * height[s]
+        tops[stack[s] ^ 1] -= waiting[s]
+        ends[stack[s] + 1] = max(ends[stack[s] + 1], tops[stack[s]])
+        if parent[s] != ROOT and branch[s] == branch[parent[s]]:
             waiting[parent[s]] += height[s] * height[s]
+    for k in range(1, len(ends)):
+        ends[k] += ends[k - 1]
     for s in range(count):
-        offsets[s] += odd[s] * even_size
+        offsets[s] += ends[stack[s]]
     return offsets
 
 

@@ -53,10 +53,10 @@ def exchange(fronts: Fronts, values: Floats, s: int, upwards: bool) -> None:
 
 
 @kernel
-def factorise(fronts: Fronts, values: Floats, begin: int, end: int, info: Ints) -> float:
-    """Eliminate a range of supernodes, children first. Return their part of the log det."""
+def factorise(fronts: Fronts, values: Floats, supernodes: Ints, info: Ints) -> float:
+    """Eliminate these supernodes, children first. Return their part of the log det."""
     log_det = 0.0
-    for s in range(begin, end):
+    for s in supernodes:
         w, h = fronts.width[s], fronts.height[s]
         A, B, C = (
             values[fronts.panel[s] :],
@@ -79,12 +79,12 @@ def factorise(fronts: Fronts, values: Floats, begin: int, end: int, info: Ints) 
 
 
 @kernel
-def invert(fronts: Fronts, values: Floats, begin: int, end: int, U: Floats) -> None:
-    """Replace a range of fronts, parents first, by the same entries of the inverse K.
+def invert(fronts: Fronts, values: Floats, supernodes: Ints, U: Floats) -> None:
+    """Replace these fronts, parents first, by the same entries of the inverse K.
 
     Takahashi's recurrence: ``K_IJ = −K_II U`` and ``K_JJ = P − Uᵀ K_IJ``. The parent gave K_II.
     """
-    for s in range(end - 1, begin - 1, -1):
+    for s in supernodes[::-1]:
         w, h = fronts.width[s], fronts.height[s]
         A, B, C = (
             values[fronts.panel[s] :],

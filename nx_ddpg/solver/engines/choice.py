@@ -24,6 +24,8 @@ FLOPS_PER_PAIR = 5e4
 PARALLEL_FLOPS = 5e8
 #: Ordering a large graph that fills in is itself slow, so pieces of these sizes are tried first.
 PIECES = 8_000, 32_000, 128_000
+#: A piece saves time only if the whole is this many times larger.
+PIECE_SHARE = 3
 
 
 class Plan(NamedTuple):
@@ -44,7 +46,7 @@ def plan_for(pairs: Pairs, n: int) -> Plan:
     tree = eliminate(pairs, n)
     flops = float(tree.flops().sum())
     # Panels with their explicit zeros, and a few updates as large as the largest.
-    size = 8.0 * (2 * float(tree.below.sum()) + 4 * float(tree.below.max()) ** 2)
+    size = 8.0 * (2 * float(tree.below.sum()) + 6 * float(tree.below.max()) ** 2)
     return dense if flops > DENSE_FLOPS * dense.flops else Plan(flops, size, tree)
 
 
@@ -70,7 +72,7 @@ def exact_engine(pairs: Pairs, n: int, plan: Plan) -> ExactEngine:
 def divide(pairs: Pairs, n: int, solver: str) -> tuple[Mask, Plan]:
     """Mark the nodes whose components are to be sampled, and plan the factorisation of the rest."""
     sampled = np.full(n, solver == "sampled")
-    if solver != "sampled" and n > 2 * PIECES[0]:
+    if solver != "sampled" and n > PIECE_SHARE * PIECES[0]:
         sampled = _plainly_filling(pairs, n, solver)
     while True:
         plan = plan_for(*induced(pairs, ~sampled))
@@ -119,9 +121,9 @@ def _plainly_filling(pairs: Pairs, n: int, solver: str) -> Mask:
     graph = pairs.matrix(np.ones(pairs.size), n)
     _, component = connected_components(graph, directed=False)
     sizes, filling = np.bincount(component), np.zeros(n, bool)
-    for large in np.flatnonzero(sizes > 2 * PIECES[0]):
+    for large in np.flatnonzero(sizes > PIECE_SHARE * PIECES[0]):
         order = breadth_first_order(graph, (component == large).argmax(), return_predecessors=False)
-        for count in (count for count in PIECES if 2 * count < len(order)):
+        for count in (count for count in PIECES if PIECE_SHARE * count < len(order)):
             piece, _ = induced(pairs, np.bincount(order[:count], minlength=n) > 0)
             plan, copies = plan_for(piece, count), len(order) / count
             if plan.flops < max(FLOPS_PER_PAIR * piece.size, AFFORDABLE_FLOPS / copies):

@@ -1,22 +1,17 @@
 """The sparse engine. R is needed only on pairs, and those lie in the Cholesky factor's pattern."""
 
-from functools import cached_property
-from itertools import pairwise
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
-from nx_ddpg.arrays import Floats, Pairs
-from nx_ddpg.parallel import blas_threads
+from nx_ddpg.arrays import Floats, Ints, Pairs
 from nx_ddpg.solver.cholesky.counts import Elimination
-from nx_ddpg.solver.cholesky.fronts import Layout, front_costs, lay_out
+from nx_ddpg.solver.cholesky.fronts import Fronts, Layout, lay_out
 from nx_ddpg.solver.cholesky.numeric import factorise, invert, solve_columns
+from nx_ddpg.solver.cholesky.schedule import Schedule
 from nx_ddpg.solver.engines.base import InverseBlock, precision_diagonal, resistances_from
 
-#: Kernels cannot be interrupted, so they return to Python after about this many flops.
-FLOPS_PER_CALL = 1e10
-#: A front of this many flops gains from BLAS threads. Smaller ones lose.
-THREADED_FLOPS = 1e8
 #: Columns of K solved for at once: enough for BLAS, few enough for the cache.
 COLUMNS_AT_ONCE = 64
 
@@ -28,7 +23,7 @@ class SparseEngine:
         self.pairs, self.n = pairs, len(tree.order)
         self.log_det = 0.0
         self._layout = lay_out(pairs, tree)
-        self._runs = _runs(front_costs(self._layout.fronts))
+        self._schedule = Schedule(self._layout)
 
     def __getstate__(self) -> dict[str, Any]:
         """Send a worker the structure without the values, which each evaluation overwrites."""
@@ -40,11 +35,7 @@ class SparseEngine:
 
     def resistances(self, weights: Floats) -> Floats:
         self._factorise(weights)
-        fronts = self._layout.fronts
-        workspace = np.empty((fronts.width * fronts.height).max())
-        for begin, end, threaded in reversed(self._runs):
-            with blas_threads(threaded):
-                invert(fronts, self._values, begin, end, workspace)
+        self._schedule.downwards(partial(_invert, self._layout.fronts, self._values))
         self._diagonal = self._values[self._layout.diagonal_slots]
         return resistances_from(self._values, self._diagonal, self.pairs, self._layout.pair_slots)
 
@@ -57,11 +48,7 @@ class SparseEngine:
         values[: layout.panel_entries] = 0
         values[layout.pair_slots] = -weights
         values[layout.diagonal_slots] = precision_diagonal(self.pairs, weights, self.n)
-        log_det = 0.0
-        for begin, end, threaded in self._runs:
-            with blas_threads(threaded):
-                log_det += factorise(layout.fronts, values, begin, end, np.zeros(1, np.intc))
-        self.log_det = log_det
+        self.log_det = self._schedule.upwards(partial(_factorise, layout.fronts, values))
 
 
 class SparseInverse:
@@ -86,9 +73,10 @@ class SparseInverse:
         return InverseBlock(self.order[part.start :], self.order[part], X[part.start :])
 
 
-def _runs(costs: Floats) -> list[tuple[int, int, bool]]:
-    """Split the supernodes into ranges of bounded work, and say which gain from BLAS threads."""
-    threaded = costs > THREADED_FLOPS
-    changes = np.diff(np.cumsum(costs) // FLOPS_PER_CALL).astype(bool) | np.diff(threaded)
-    cuts = [0, *(np.flatnonzero(changes) + 1).tolist(), len(costs)]
-    return [(begin, end, bool(threaded[begin])) for begin, end in pairwise(cuts)]
+def _factorise(fronts: Fronts, values: Floats, supernodes: Ints) -> float:
+    return factorise(fronts, values, supernodes, np.zeros(1, np.intc))
+
+
+def _invert(fronts: Fronts, values: Floats, supernodes: Ints) -> None:
+    largest = (fronts.width[supernodes] * fronts.height[supernodes]).max()
+    invert(fronts, values, supernodes, np.empty(largest))
