@@ -63,7 +63,7 @@ def test_engines_equal_a_dense_inverse(build, G):
 @pytest.mark.parametrize("n_jobs", [1, 2])
 def test_branches_of_the_factor_do_not_disturb_each_other(n_jobs, monkeypatch):
     monkeypatch.setattr("nx_ddpg.solver.cholesky.schedule.FLOPS_PER_CALL", 1e7)
-    pairs = pairs_of(nx.convert_node_labels_to_integers(nx.grid_graph([16, 16, 12])))
+    pairs = pairs_of(nx.random_geometric_graph(3072, 0.17, dim=3, seed=0))
     weights = np.random.default_rng(0).random(pairs.size)
     engine = sparse_engine(pairs, 3072)
     assert engine._layout.depth.max() > 0
