@@ -14,7 +14,7 @@ from scipy.spatial import KDTree
 import nx_ddpg as nd
 from benchmarks.harness import GIB, best_time, in_fresh_process, table, timed
 from nx_ddpg.arrays import Pairs
-from nx_ddpg.learning.diffusion import UNLABELLED, propagate
+from nx_ddpg.diffusion.labels import UNLABELLED, propagate
 
 
 def neighbour_graph(n, dimensions, classes, count):

@@ -1,4 +1,4 @@
-"""Checks of arguments, made once where a public call begins."""
+"""Checks of arguments and of memory, and the errors that every layer shares."""
 
 import math
 from collections.abc import Collection, Iterable
@@ -9,6 +9,10 @@ from typing import Any
 NAMED_OFFENDERS = 5
 #: Fewer bytes than this are not worth asking the system about.
 ALWAYS_FITS = 2**27
+
+
+class NotConverged(Exception):
+    """A solve ran out of steps. Public calls raise NetworkX's error in its place."""
 
 
 def some(offenders: Iterable[Any]) -> str:

@@ -160,6 +160,6 @@ def test_approximate_neighbours_report_their_true_recall(monkeypatch):
     X = gaussian(12_000, 12)
     truth = NearestNeighbors(n_neighbors=10, algorithm="brute").fit(X).kneighbors()[1]
     found = nearest(make_metric(X, "sqeuclidean"), 10, "auto")
-    recall = (found.index[:, :, None] == truth[:, None, :]).sum() / truth.size
+    recall = (found.indices[:, :, None] == truth[:, None, :]).sum() / truth.size
     assert 0.88 < recall < 1
     assert found.recall == pytest.approx(recall, abs=0.025)

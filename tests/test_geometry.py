@@ -64,7 +64,7 @@ def test_metric_matches_its_formula(name, params, oracle, form):
     np.testing.assert_allclose(metric.paired(i, j), expected[i, j], atol=1e-12)
     np.testing.assert_allclose(metric.block(rows, columns), expected[rows][:, columns], atol=1e-6)
     assert largest_dissimilarity(metric) == pytest.approx(expected.max())
-    np.testing.assert_array_equal(nearest(metric, 6).index, brute_force(expected, 6))
+    np.testing.assert_array_equal(nearest(metric, 6).indices, brute_force(expected, 6))
 
 
 @pytest.mark.parametrize("d", [1, 2, 12])
@@ -73,7 +73,7 @@ def test_metric_matches_its_formula(name, params, oracle, form):
 def test_large_searches_break_ties_by_index(name, params, oracle, form, d):
     X = counts(1300, d) + (d < 3) * np.random.default_rng(1).integers(0, 30, (1300, d))
     found = nearest(make_metric(form(X), name, params), 5)
-    np.testing.assert_array_equal(found.index, brute_force(oracle(X), 5))
+    np.testing.assert_array_equal(found.indices, brute_force(oracle(X), 5))
 
 
 @given(
@@ -87,27 +87,27 @@ def test_neighbours_ignore_shift_and_scale(seed, shift, factor, k, form):
     X = counts(40, 4, seed)
     moved = form(X + shift if shift else X * factor)
     expected = brute_force(cdist(X, X, "sqeuclidean"), min(k, 39))
-    np.testing.assert_array_equal(nearest(make_metric(moved, "sqeuclidean"), k).index, expected)
+    np.testing.assert_array_equal(nearest(make_metric(moved, "sqeuclidean"), k).indices, expected)
 
 
 @pytest.mark.parametrize("factor", [1e-8, 1e8])
 def test_high_minkowski_powers_neither_overflow_nor_underflow(factor):
     X = np.random.default_rng(0).random((30, 4))
     found = nearest(make_metric(factor * X, "minkowski", {"p": 60}), 3)
-    np.testing.assert_array_equal(found.index, brute_force(cdist(X, X, "minkowski", p=60), 3))
+    np.testing.assert_array_equal(found.indices, brute_force(cdist(X, X, "minkowski", p=60), 3))
 
 
 def test_search_is_exact_in_tight_clusters_far_apart():
     rng = np.random.default_rng(0)
     X = rng.normal(size=(400, 20)) + 1e6 * rng.integers(0, 3, (400, 1))
     found = nearest(make_metric(X, "sqeuclidean"), 4)
-    np.testing.assert_array_equal(found.index, brute_force(cdist(X, X), 4))
+    np.testing.assert_array_equal(found.indices, brute_force(cdist(X, X), 4))
 
 
 def test_unseen_points_search_only_the_known():
     X = np.random.default_rng(0).normal(size=(50, 3))
     found = nearest_among(make_metric(X, "euclidean"), np.arange(40, 50), np.arange(40), 3)
-    np.testing.assert_array_equal(found.index, cdist(X[40:], X[:40]).argsort()[:, :3])
+    np.testing.assert_array_equal(found.indices, cdist(X[40:], X[:40]).argsort()[:, :3])
 
 
 def test_geodesic_is_isomaps_distance_squared():
@@ -118,7 +118,7 @@ def test_geodesic_is_isomaps_distance_squared():
     i, j = np.triu_indices(120, 1)
     np.testing.assert_allclose(metric.paired(i, j), expected[i, j], atol=1e-12)
     for k in (5, 30):
-        np.testing.assert_array_equal(nearest(metric, k).index, brute_force(expected * 1e6, k))
+        np.testing.assert_array_equal(nearest(metric, k).indices, brute_force(expected * 1e6, k))
 
 
 @pytest.mark.parametrize("name", ["sqeuclidean", "cosine"])

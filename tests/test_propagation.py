@@ -9,9 +9,9 @@ from sklearn.datasets import load_digits
 
 import nx_ddpg as nd
 from nx_ddpg.convert.weights import weight_matrix
-from nx_ddpg.learning import gradients, selection
-from nx_ddpg.learning.rules import Rule, Seeds
-from nx_ddpg.learning.walks import Region
+from nx_ddpg.diffusion import gradients, selection
+from nx_ddpg.diffusion.rules import Rule, Seeds
+from nx_ddpg.diffusion.walks import Region
 
 METHODS = ["auto", "lgc", "harmonic", "poisson"]
 

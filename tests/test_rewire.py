@@ -175,8 +175,7 @@ def test_refinement_of_two_clear_groups_removes_only_the_links_between_them():
     G = nx.barbell_graph(5, 0)
     X = np.repeat(np.eye(2), 5, axis=0) + 0.1 * np.random.default_rng(0).random((10, 2))
     H = nd.refine_graph(nx.Graph([*G.edges, (0, 9), (1, 8)]), dict(enumerate(X)))
-    kept = [(u, v) for u, v, weight in H.edges(data="weight") if weight > 1e-12]
-    assert nx.utils.edges_equal(kept, G.edges)
+    assert nx.utils.edges_equal(H.edges, G.edges)
 
 
 def test_refinement_smooths_only_at_its_defaults():
@@ -236,3 +235,8 @@ def test_defaults_on_cora(data_folder):
     rows = np.concatenate([rng.choice(np.flatnonzero(y == c), 20, False) for c in np.unique(y)])
     found = nd.propagate_labels(nd.rewire_graph(G, X), dict(zip(rows, y[rows], strict=True)))
     assert np.delete(found.labels == y, rows).mean() > 0.79
+
+
+def test_features_that_are_all_equal_leave_the_links_alone():
+    G = nx.karate_club_graph()
+    assert nx.utils.edges_equal(nd.rewire_graph(G, np.ones((34, 3))).edges, G.edges)

@@ -11,7 +11,7 @@ SCALE = option("--scale", type=float, help="The dissimilarity from which no pair
 SMOOTHING = option(
     "--smoothing",
     type=options.NumberOrWord(float, auto="auto"),
-    help="How far features spread over the links, from 0 to below 1.  [default: auto]",
+    help="How alike linked nodes are taken to be, from -1 to 1.  [default: auto]",
 )
 EXPLAIN = option("--explain", metavar="FILE", help="Write a table of each link's fate, and why.")
 
@@ -80,6 +80,7 @@ def refine(source: str, out: dict, explain: str | None, method: dict, files: dic
         type=options.NumberOrWord(int, auto="auto"),
         help="Nearest neighbours that may be added.  [default: auto]",
     ),
+    options.SEARCH,
     options.keep_connected("no"),
     *SOLVER,
 )

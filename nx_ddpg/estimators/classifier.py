@@ -13,10 +13,10 @@ from sklearn.utils.validation import check_is_fitted
 
 from nx_ddpg.arrays import Floats, Mask
 from nx_ddpg.checks import positive_number
+from nx_ddpg.convert.solving import solving
+from nx_ddpg.diffusion.labels import UNLABELLED, propagate
 from nx_ddpg.estimators.base import OnDDPG
 from nx_ddpg.geometry.metrics import MetricLike
-from nx_ddpg.learning.diffusion import UNLABELLED, propagate
-from nx_ddpg.parallel import workers
 
 
 class DDPGClassifier(ClassifierMixin, OnDDPG):
@@ -97,7 +97,7 @@ class DDPGClassifier(ClassifierMixin, OnDDPG):
         rule = {"method": self.method, "alpha": self.alpha, "laplacian": self.laplacian}
         priors = self._priors()
         self._learn(X)
-        with workers(self.n_jobs):
+        with solving(self.n_jobs):
             found = propagate(self.affinity_matrix_, seeds, priors=priors, **rule)
         self.label_distributions_, self.confidence_ = found.scores, found.confidence
         self.method_, self.alpha_ = found.method, found.alpha

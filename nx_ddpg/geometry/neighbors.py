@@ -25,16 +25,16 @@ MOST_OPENED = 0.25
 class Neighbors(NamedTuple):
     """A row for each query: its neighbours, nearest first. Infinity pads a row that has too few."""
 
-    index: Ints
+    indices: Ints
     dissimilarity: Floats
     #: The share of true neighbours found, measured on a sample if the search was approximate.
     recall: float = 1.0
 
     def pairs(self, *, mutual: bool = False) -> tuple[Pairs, Floats]:
         """Return the pairs where either point lists the other, or both do, with dissimilarities."""
-        n = len(self.index)
+        n = len(self.indices)
         found = np.isfinite(self.dissimilarity)
-        keys = Pairs(found.nonzero()[0], self.index[found]).keys(n)
+        keys = Pairs(found.nonzero()[0], self.indices[found]).keys(n)
         order = np.argsort(keys)
         repeated = np.diff(keys[order], prepend=-1) == 0
         chosen = order[repeated if mutual else ~repeated]
@@ -65,7 +65,7 @@ def nearest(metric: Metric, k: int, search: str = "exact") -> Neighbors:
     twins = metric.first_twins()
     distinct, distinct_of = np.unique(twins, return_inverse=True)
     found = nearest_among(metric, distinct, np.flatnonzero(_ranks(twins) <= k), k + 1, search)
-    index, dissimilarity = found.index[distinct_of], found.dissimilarity[distinct_of]
+    index, dissimilarity = found.indices[distinct_of], found.dissimilarity[distinct_of]
     itself = index == everyone[:, None]
     itself[~itself.any(axis=1), -1] = True
     return Neighbors(

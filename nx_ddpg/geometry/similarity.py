@@ -61,7 +61,7 @@ class Similarity:
             blocks, seconds = self.blocks(doubtful), self.seconds(len(doubtful))
             means[doubtful] = np.concatenate(spread(Similarity._means, self, blocks, seconds))
         kept = s > means[:, None]
-        return Pairs(kept.nonzero()[0], near.index[kept]), s[kept]
+        return Pairs(kept.nonzero()[0], near.indices[kept]), s[kept]
 
     def rows(self, rows: Ints) -> tuple[Floats, Floats]:
         """Return these rows of s, and the mean that each must exceed."""

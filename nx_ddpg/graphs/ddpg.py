@@ -9,8 +9,8 @@ from scipy import sparse
 from nx_ddpg.checks import positive_number
 from nx_ddpg.convert.build import build_graph
 from nx_ddpg.convert.points import as_points
+from nx_ddpg.convert.solving import solving
 from nx_ddpg.geometry.metrics import MetricLike
-from nx_ddpg.graphs.solving import solving
 from nx_ddpg.solver.learner import Learner
 from nx_ddpg.solver.options import Options
 

@@ -9,10 +9,10 @@ import networkx as nx
 from nx_ddpg.convert.build import empty_graph
 from nx_ddpg.convert.links import add_kept_links, links_of
 from nx_ddpg.convert.points import as_points
+from nx_ddpg.convert.solving import solving
 from nx_ddpg.geometry.metrics import MetricLike, make_metric
 from nx_ddpg.geometry.smoothing import checked_smoothing, smooth
 from nx_ddpg.graphs.explain import record_dissimilarities
-from nx_ddpg.graphs.solving import solving
 from nx_ddpg.solver.auto_lam import refining_lam
 from nx_ddpg.solver.learner import Learner
 from nx_ddpg.solver.options import Options

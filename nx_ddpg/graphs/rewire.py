@@ -14,11 +14,11 @@ from nx_ddpg.convert.build import collector_paused, empty_graph
 from nx_ddpg.convert.capacity import check_edges_fit
 from nx_ddpg.convert.links import add_kept_links, links_of
 from nx_ddpg.convert.points import Points, as_points
+from nx_ddpg.convert.solving import solving
 from nx_ddpg.geometry.metrics import make_metric
 from nx_ddpg.geometry.neighbors import nearest
 from nx_ddpg.geometry.smoothing import Smoothed, checked_smoothing, smooth
 from nx_ddpg.graphs.explain import record_dissimilarities
-from nx_ddpg.graphs.solving import solving
 from nx_ddpg.solver.auto_lam import lam_for_degree
 from nx_ddpg.solver.learner import Learner
 from nx_ddpg.solver.options import Options
@@ -35,6 +35,7 @@ def rewire_graph(
     *,
     smoothing: float | str = "auto",
     n_neighbors: int | str = "auto",
+    search: str = "auto",
     lam: float | str = "auto",
     degree: float | None = None,
     keep_connected: bool = False,
@@ -61,7 +62,7 @@ def rewire_graph(
         The nearest neighbours that each node proposes. "auto" is 15, or ``√n`` if that is fewer.
     lam : float or "auto"
         The paper's λ*. "auto" keeps somewhat fewer edges than the neighbours alone would give.
-    degree, keep_connected, tol, solver, max_iter, nodelist, weight, seed, n_jobs
+    search, degree, keep_connected, tol, solver, max_iter, nodelist, weight, seed, n_jobs
         As in `ddpg_graph`.
 
     Returns
@@ -84,7 +85,7 @@ def rewire_graph(
     >>> R["cats"]["dogs"]["origin"], R["taxes"]["loans"]["origin"], R.has_edge("cats", "taxes")
     ('added', 'given', False)
     """
-    options = Options(lam, degree, None, keep_connected, tol, solver, max_iter, seed)
+    options = Options(lam, degree, None, keep_connected, tol, solver, max_iter, seed, search)
     links = links_of(G)
     points, n = as_points(G, features, nodelist), len(G)
     if n_neighbors == "auto":
@@ -92,8 +93,10 @@ def rewire_graph(
     k = positive_integer("n_neighbors", n_neighbors)
     with solving(n_jobs):
         vectors, strength = _smoothed(points, links.pairs, smoothing)
+        if not vectors.any():  # Nothing tells the nodes apart, so the links stay as they are.
+            vectors, k = np.ones((n, 1)), 0
         metric = make_metric(vectors, "cosine")
-        neighbors = nearest(metric, k)
+        neighbors = nearest(metric, k, search)
         near = neighbors.pairs()[0]
         candidates = Pairs.unordered(
             np.append(links.pairs.i, near.i), np.append(links.pairs.j, near.j), n

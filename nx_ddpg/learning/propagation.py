@@ -10,9 +10,9 @@ import pandas as pd
 
 from nx_ddpg.arrays import Floats
 from nx_ddpg.checks import positive_number, some
+from nx_ddpg.convert.solving import solving
 from nx_ddpg.convert.weights import weight_matrix
-from nx_ddpg.learning.diffusion import UNLABELLED, propagate
-from nx_ddpg.parallel import workers
+from nx_ddpg.diffusion.labels import UNLABELLED, propagate
 
 
 class Propagation(NamedTuple):
@@ -114,7 +114,7 @@ def propagate_labels(
     numbered = {node: number[label] for node, label in given.items()}
     seeds = np.fromiter((numbered.get(node, UNLABELLED) for node in G), np.intp, len(G))
     shares = priors if priors is None or isinstance(priors, str) else _shares(priors, classes)
-    with workers(n_jobs):
+    with solving(n_jobs):
         found = propagate(W, seeds, method=method, alpha=alpha, laplacian=laplacian, priors=shares)
 
     index = pd.Index(list(G), tupleize_cols=False, name="node")

@@ -7,8 +7,9 @@ on anything but a pair's own two ends. That local problem is cheap to solve.
 from contextlib import suppress
 
 from nx_ddpg.arrays import Floats
+from nx_ddpg.checks import NotConverged
 from nx_ddpg.solver.engines.base import pair_resistances
-from nx_ddpg.solver.monitor import Monitor, NotConverged
+from nx_ddpg.solver.monitor import Monitor
 from nx_ddpg.solver.optimiser import minimise
 from nx_ddpg.solver.problem import Problem
 

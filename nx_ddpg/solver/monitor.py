@@ -4,12 +4,10 @@ import math
 import sys
 from typing import Any, Self
 
+from nx_ddpg.checks import NotConverged
+
 #: Seconds before the progress bar appears.
 PATIENCE = 1.0
-
-
-class NotConverged(Exception):
-    """The evaluations ran out."""
 
 
 class Monitor:

@@ -26,6 +26,8 @@ BACKTRACK = 0.2, 0.6
 AT_BOUND = 0.01
 #: If the bounds leave less than this share of a step's descent, a scaled gradient step replaces it.
 LEAST_DESCENT = 0.05
+#: A weight below this share of its range is what round-off left of zero.
+ROUND_OFF = 1e-11
 #: One step takes at most this share of a weight, plus this leverage: R soars if a bridge is cut.
 LARGEST_CUT = 0.5, 0.02
 #: Multiplicative steps come first, with this exponent, while they move this share of the leverage.
@@ -76,6 +78,8 @@ def minimise(
             direction = _direction(problem, point, history, gains)
         point, step = _line_search(problem, point, direction, evaluate)
         history.append(step)
+    w, R = point.weights, point.resistances
+    w[w * np.maximum(R, 1 / problem.upper) < ROUND_OFF] = 0
     return point
 
 

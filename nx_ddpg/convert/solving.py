@@ -1,12 +1,12 @@
-"""What the calls that solve for a DDPG share."""
+"""The setting in which a public call runs a solver."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import networkx as nx
 
+from nx_ddpg.checks import NotConverged
 from nx_ddpg.parallel import workers
-from nx_ddpg.solver.monitor import NotConverged
 
 
 @contextmanager

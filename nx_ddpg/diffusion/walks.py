@@ -90,7 +90,7 @@ def solve(region: Region, mass: Floats, sources: sparse.sparray, floor: float | 
     if region.size <= NEVER_COMPILED or region.band <= NARROW_BAND:
         return _solve_banded(region, mass, sources.toarray())
 
-    from nx_ddpg.learning.gradients import PANEL, Walk, solve_panel
+    from nx_ddpg.diffusion.gradients import PANEL, Walk, solve_panel
 
     floors = np.full(region.size, floor or 0.0)
     walk = Walk.of(region.lower, region.upper, mass, floors)

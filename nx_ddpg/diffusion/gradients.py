@@ -10,11 +10,11 @@ symmetric.
 
 from typing import NamedTuple, Self
 
-import networkx as nx
 import numpy as np
 from scipy import sparse
 
 from nx_ddpg.arrays import Floats, Ints
+from nx_ddpg.checks import NotConverged
 from nx_ddpg.compiled import kernel
 
 #: Columns solved together. Their sums stay in registers while a row of the matrix is read.
@@ -82,7 +82,7 @@ def solve_panel(walk: Walk, sources: sparse.csc_array) -> Floats:
         if settled or not live.any():
             return x.u[:, :width]
         beta = np.divide(squares, previous, out=np.zeros(PANEL), where=live)
-    raise nx.ExceededMaxIterations(
+    raise NotConverged(
         f"propagation has a residual of {np.abs(x.r).max():.1e} after {MOST_STEPS} steps; "
         "lower alpha"
     )

@@ -7,7 +7,7 @@ from scipy import sparse, special
 from scipy.sparse import csgraph
 
 from nx_ddpg.arrays import Floats, Ints, Mask
-from nx_ddpg.learning.walks import Region, solve
+from nx_ddpg.diffusion.walks import Region, solve
 
 #: A sum of scores below this is past what float64 lets the solvers resolve.
 REMOTE = 1e-100

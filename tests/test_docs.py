@@ -1,0 +1,60 @@
+"""The manual's examples run, its links lead somewhere, and it names every public call."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+import nx_ddpg as nd
+from nx_ddpg.cli import main
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+EXAMPLE = re.compile(r"^```(python|sh)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+#: The files that the shell examples take for the user's own.
+OWN_FILES = {
+    "links.csv": "citing,cited\np1,p2\np2,p3\np3,p4\np1,p4\n",
+    "papers.csv": "id,title,abstract,topic\n"
+    "p1,Sparse graphs,Learning a graph,graphs\np2,Graphs from data,A sparse graph,\n"
+    "p3,Protein folding,Folding at scale,\np4,Folding by simulation,A protein,biology\n",
+}
+
+
+def name(page):
+    return page.name
+
+
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES if EXAMPLE.search(p.read_text("utf-8"))], ids=name
+)
+def test_examples_run(page, tmp_path, monkeypatch, request):
+    examples = EXAMPLE.findall(page.read_text("utf-8"))
+    if re.search(r"datasets\.load_", "".join(code for _, code in examples)):
+        request.getfixturevalue("data_folder")
+    monkeypatch.chdir(tmp_path)
+    for file, text in OWN_FILES.items():
+        Path(file).write_text(text)
+    namespace = {}
+    for language, code in examples:
+        if language == "python":
+            exec(code, namespace)
+        for line in re.findall(r"^nx-ddpg (.*)", code.replace("\\\n", ""), re.MULTILINE):
+            result = CliRunner().invoke(main, shlex.split(line, comments=True))
+            assert result.exit_code == 0, result.output
+
+
+@pytest.mark.parametrize("page", PAGES, ids=name)
+def test_links_lead_somewhere(page):
+    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / file if file else page
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8").lower(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", text).replace(" ", "-") for text in headings]
+
+
+def test_the_api_page_names_every_public_call():
+    page = (ROOT / "docs" / "api.md").read_text("utf-8")
+    assert [public for public in nd.__all__ if f"`{public}" not in page] == []
