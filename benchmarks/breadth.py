@@ -32,7 +32,7 @@ from benchmarks.networks import planted_links
 from nx_ddpg import cli, plotting
 
 #: Seconds after which a measurement is given up.
-PATIENCE = 60
+PATIENCE = 40
 #: The least size at which every compiled kernel is loaded.
 WARM_UP = 700
 
@@ -316,7 +316,7 @@ def shown(result):
 def row(position, name, kind, beside, sizes):
     results = []
     for n in sizes:
-        hopeless = results and (isinstance(results[-1], str) or results[-1][0] > PATIENCE / 8)
+        hopeless = results and (isinstance(results[-1], str) or results[-1][0] > PATIENCE / 10)
         results.append("not run" if hopeless else isolated(position, kind, n, False))
     before, last = [None, *results][-2:]
     measured = isinstance(last, tuple)

@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 import networkx as nx
 import numpy as np
 
-from nx_ddpg.arrays import Floats, Pairs
-from nx_ddpg.convert.build import collector_paused
+from nx_ddpg.arrays import Floats, Ints, Pairs
 
 
 class Links(NamedTuple):
@@ -48,24 +47,26 @@ def links_of(G: nx.Graph) -> Links:
     return Links(pairs, self_loops, G.number_of_edges() - self_loops - pairs.size)
 
 
-@collector_paused()
-def add_kept_links(H: nx.Graph, G: nx.Graph, pairs: Pairs, weights: Floats, weight: str) -> None:
-    """Copy G's links on these pairs into H, with their attributes and the new weights.
+def kept_links(
+    G: nx.Graph, pairs: Pairs, weights: Floats, weight: str, *, directed: bool
+) -> tuple[Ints, list[dict[str, Any]]]:
+    """Return the ends and attributes of G's links on these pairs, with their new weights.
 
-    Links that H cannot tell apart are merged: the first to have an attribute gives its value, and
-    their former weights add up to ``original_weight``.
+    There is one for each pair, or for each direction if ``directed``. Where several are merged, the
+    first to have an attribute gives its value, and former weights add up to ``original_weight``.
     """
-    nodes, adjacent = list(G), dict(G.adjacency())
-    directed, multi, apart = G.is_directed(), G.is_multigraph(), H.is_directed()
-    kept = []
+    nodes, adjacent, multi = list(G), dict(G.adjacency()), G.is_multigraph()
+    ends, records = [], []
     for i, j, value in zip(pairs.i.tolist(), pairs.j.tolist(), weights.tolist(), strict=True):
-        u, v = nodes[i], nodes[j]
-        ways = [(a, b) for a, b in ((u, v), (v, u)) if b in adjacent[a]] if directed else [(u, v)]
-        for group in ([way] for way in ways) if apart else [ways]:
-            links = [adjacent[a][b] for a, b in group]
+        ways = [(i, j)]
+        if G.is_directed():
+            ways = [(a, b) for a, b in ((i, j), (j, i)) if nodes[b] in adjacent[nodes[a]]]
+        for group in ([way] for way in ways) if directed else [ways]:
+            links = [adjacent[nodes[a]][nodes[b]] for a, b in group]
             parallel = (link for keyed in links for link in keyed.values()) if multi else links
-            kept.append((*group[0], _merged(parallel, weight) | {weight: value}))
-    H.add_edges_from(kept)
+            ends.append(group[0])
+            records.append(_merged(parallel, weight) | {weight: value})
+    return np.array(ends, np.intp).reshape(-1, 2), records
 
 
 def _merged(links: Iterable[Mapping[str, Any]], weight: str) -> dict[str, Any]:

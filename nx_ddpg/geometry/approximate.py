@@ -10,36 +10,43 @@ from nx_ddpg.arrays import Ints, Pairs
 from nx_ddpg.geometry.base import Coordinates
 from nx_ddpg.geometry.vectors import centred
 
-#: Up to this many dimensions each is quantised alone, and beyond it in twos.
-FINELY_QUANTISED = 48
-#: The shortlist is this many times k for each dimension that shares a code.
+#: The codes have four bits a dimension, so the shortlist starts this many times longer than k.
 SHORTLIST = 3
+#: An exact search is as quick as opening this share of the cells, or listing so many cells' points.
+MOST_OPENED = 0.25
+LONGEST_SHORTLIST = 2.0
 
 
 class InvertedLists:
-    """Points are kept by cell, and a query opens only the `opened` nearest cells."""
+    """Points are kept by cell, and a query opens only the nearest cells."""
 
     queries_at_once = 2048
+    index: Any
 
     def __init__(self, coordinates: Coordinates, among: Ints, k: int) -> None:
         points = centred(coordinates.points)
         if coordinates.offsets is not None:
             points = np.column_stack([points, np.sqrt(coordinates.offsets)])
-        shared = 1 if points.shape[1] <= FINELY_QUANTISED else 2
-        self.points = np.zeros((len(points), points.shape[1] + points.shape[1] % 2), np.float32)
-        self.points[:, : points.shape[1]] = points / max(points.max(), -points.min())
+        self.points = (points / max(points.max(), -points.min())).astype(np.float32, order="C")
 
         self.cells, width = math.isqrt(len(among)), self.points.shape[1]
-        self.index: Any = faiss.index_factory(width, f"IVF{self.cells},PQ{width // shared}x4fs")
+        self.index = faiss.index_factory(width, f"IVF{self.cells},PQ{width}x4fs")
         self.index.cp.niter, self.index.cp.max_points_per_centroid = 6, 50  # Rough cells will do.
         self.index.train(self.points[among])
         self.index.add(self.points[among])
-        self.length = SHORTLIST * shared * k
-        self.open(1)
+        self.length = SHORTLIST * k
+        self.query_seconds = 2e-5 + 5e-12 * width * len(among)
 
-    def open(self, cells: int) -> None:
-        self.index.nprobe = self.opened = cells
-        self.query_seconds = 2e-5 + 1e-10 * self.points.shape[1] * self.cells * cells
+    def widen(self, *, stalled: bool) -> bool:
+        """Open more cells, or list more points if that has stalled. Say if it still pays."""
+        if stalled:
+            self.length *= 2
+        else:
+            self.index.nprobe = 1 + self.index.nprobe * 4 // 3
+        return (
+            self.index.nprobe <= MOST_OPENED * self.cells
+            and self.length <= LONGEST_SHORTLIST * self.cells
+        )
 
     def shortlist(self, queries: Ints) -> Pairs:
         threads = faiss.omp_get_max_threads()

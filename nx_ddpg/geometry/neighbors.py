@@ -18,8 +18,8 @@ SLOW_SECONDS = 10.0
 WANTED_RECALL = 0.9
 #: Queries on which recall is measured, to about a percent.
 RECALL_SAMPLE = 300
-#: The share of cells beyond which an approximate search gains nothing.
-MOST_OPENED = 0.25
+#: A step that gains less recall than this has stalled.
+LEAST_GAIN = 0.005
 
 
 class Neighbors(NamedTuple):
@@ -95,9 +95,9 @@ def _run(search: _Search, queries: Ints) -> Neighbors:
 
 
 def _approximately(exact: _Search, queries: Ints) -> Neighbors | None:
-    """Open enough cells for `WANTED_RECALL` on one sample, and report the recall on another.
+    """Widen the search to `WANTED_RECALL` on one sample, and report the recall on another.
 
-    Returns None without Faiss, or if that takes so many cells that an exact search is as quick.
+    Returns None without Faiss, or if that takes so much that an exact search is as quick.
     """
     if not find_spec("faiss") or exact.metric.coordinates is None:
         return None
@@ -107,11 +107,11 @@ def _approximately(exact: _Search, queries: Ints) -> Neighbors | None:
     lists = InvertedLists(exact.metric.coordinates, exact.among, exact.k)
     search = exact._replace(screen=lists)
     tuning, testing = np.random.default_rng(0).choice(queries, (2, RECALL_SAMPLE))
-    truth = _run(exact, tuning)
-    while _recall(_run(search, tuning), truth) < WANTED_RECALL:
-        lists.open(1 + lists.opened * 5 // 4)
-        if lists.opened > MOST_OPENED * lists.cells:
+    truth, before = _run(exact, tuning), 0.0
+    while (recall := _recall(_run(search, tuning), truth)) < WANTED_RECALL:
+        if not lists.widen(stalled=recall < before + LEAST_GAIN):
             return None
+        before = recall
     recall = _recall(_run(search, testing), _run(exact, testing))
     return _run(search, queries)._replace(recall=recall)
 

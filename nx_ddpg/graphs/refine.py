@@ -6,8 +6,9 @@ from typing import Any
 
 import networkx as nx
 
-from nx_ddpg.convert.build import empty_graph
-from nx_ddpg.convert.links import add_kept_links, links_of
+from nx_ddpg.convert.build import collector_paused, empty_graph
+from nx_ddpg.convert.bulk import add_edges
+from nx_ddpg.convert.links import kept_links, links_of
 from nx_ddpg.convert.points import as_points
 from nx_ddpg.convert.solving import solving
 from nx_ddpg.geometry.metrics import MetricLike, make_metric
@@ -101,6 +102,7 @@ def refine_graph(
         pairs, weights, report = learner.learn(partial(refining_lam, smoothed=bool(strength)))
     report |= {"smoothed": bool(strength), "smoothing": strength or 0.0}
     H = empty_graph(points, report | links.report(pairs.size), directed=G.is_directed())
-    add_kept_links(H, G, pairs, weights, weight)
+    with collector_paused():
+        add_edges(H, *kept_links(G, pairs, weights, weight, directed=G.is_directed()))
     record_dissimilarities(H, links.pairs, dissimilarities)
     return H

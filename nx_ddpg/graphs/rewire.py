@@ -11,8 +11,9 @@ import pandas as pd
 from nx_ddpg.arrays import Pairs
 from nx_ddpg.checks import positive_integer
 from nx_ddpg.convert.build import collector_paused, empty_graph
+from nx_ddpg.convert.bulk import add_edges
 from nx_ddpg.convert.capacity import check_edges_fit
-from nx_ddpg.convert.links import add_kept_links, links_of
+from nx_ddpg.convert.links import kept_links, links_of
 from nx_ddpg.convert.points import Points, as_points
 from nx_ddpg.convert.solving import solving
 from nx_ddpg.geometry.metrics import make_metric
@@ -112,13 +113,11 @@ def rewire_graph(
     report |= links.report(pairs.size - added.size)
     report |= {"links_added": added.size, "smoothed": True, "smoothing": strength}
     R = empty_graph(points, report | {"neighbor_recall": neighbors.recall})
-    node = points.nodes.__getitem__
-    ends = map(node, added.i.tolist()), map(node, added.j.tolist())
     with collector_paused():
-        add_kept_links(R, G, pairs.take(given), weights[given], weight)
-        nx.set_edge_attributes(R, "given", "origin")
-        new = zip(*ends, weights[~given].tolist(), strict=True)
-        R.add_weighted_edges_from(new, weight, origin="added")
+        ends, kept = kept_links(G, pairs.take(given), weights[given], weight, directed=False)
+        records = [record | {"origin": "given"} for record in kept]
+        records += [{weight: value, "origin": "added"} for value in weights[~given].tolist()]
+        add_edges(R, np.vstack([ends, np.column_stack(added)]), records)
     record_dissimilarities(R, candidates, dissimilarities)
     return R
 

@@ -118,7 +118,7 @@ def _advance(
         row = np.float32(0)
         for k in range(LANES):
             row += residual[i, k] * residual[i, k]
-        total, worst = total + row, max(worst, row)
+        total, worst = total + float(row), max(worst, float(row))
     return total, worst
 
 
