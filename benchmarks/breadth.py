@@ -47,7 +47,7 @@ class Input:
             X -= X.min()  # Every metric can take it.
         if kind == "duplicates":
             chosen = self.rng.zipf(1.1, n) % (n // 10)
-            X, self.y = X[chosen], self.y[chosen]
+            X, self.y = X[chosen], np.unique(self.y[chosen], return_inverse=True)[1]
         if kind == "components":
             X += 30 * self.rng.random((n // 12 + 1, 16))[np.arange(n) // 12]
         if kind == "hubs":
@@ -305,7 +305,8 @@ def isolated(*arguments):
             result, steps = ours.recv() if ours.poll(waiting) else f"over {PATIENCE} s", steps + 1
     except EOFError:
         result = "failed"
-    process.kill()
+    process.terminate()
+    process.join()
     return result
 
 

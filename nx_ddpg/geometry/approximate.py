@@ -5,11 +5,16 @@ from typing import Any
 
 import faiss
 import numpy as np
+from sklearn.utils.extmath import randomized_svd
 
 from nx_ddpg.arrays import Ints, Pairs
 from nx_ddpg.geometry.base import Coordinates
+from nx_ddpg.geometry.sampling import sample_rows
 from nx_ddpg.geometry.vectors import centred
 
+#: Wider points are indexed by half this many principal components, found on a sample.
+WIDEST = 512
+AXES_SAMPLE = 4000
 #: The codes have four bits a dimension, so the shortlist starts this many times longer than k.
 SHORTLIST = 3
 #: An exact search is as quick as opening this share of the cells, or listing so many cells' points.
@@ -25,6 +30,9 @@ class InvertedLists:
 
     def __init__(self, coordinates: Coordinates, among: Ints, k: int) -> None:
         points = centred(coordinates.points)
+        if points.shape[1] > WIDEST:
+            sample = points[sample_rows(len(points), AXES_SAMPLE)]
+            points = points @ randomized_svd(sample, WIDEST // 2, n_iter=2, random_state=0)[2].T
         if coordinates.offsets is not None:
             points = np.column_stack([points, np.sqrt(coordinates.offsets)])
         self.points = (points / max(points.max(), -points.min())).astype(np.float32, order="C")

@@ -98,7 +98,7 @@ def _measurements(X: Matrix) -> Floats:
     Z = X.toarray() if sparse.issparse(X) else X.copy()
     Z -= Z[0].copy()  # Constant columns become exactly 0.
     Z -= Z.mean(axis=0)
-    spread = Z.std(axis=0)
+    spread = np.sqrt(squared_norms(Z.T) / len(Z))
     if spread.any():
         Z /= np.maximum(spread, WIDEST_COLUMN * np.median(spread[spread > 0]))
     return _principal(Z)

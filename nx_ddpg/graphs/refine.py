@@ -11,7 +11,7 @@ from nx_ddpg.convert.bulk import add_edges
 from nx_ddpg.convert.links import kept_links, links_of
 from nx_ddpg.convert.points import as_points
 from nx_ddpg.convert.solving import solving
-from nx_ddpg.geometry.metrics import MetricLike, make_metric
+from nx_ddpg.geometry.metrics import MetricLike
 from nx_ddpg.geometry.smoothing import checked_smoothing, smooth
 from nx_ddpg.graphs.explain import record_dissimilarities
 from nx_ddpg.solver.auto_lam import refining_lam
@@ -92,11 +92,11 @@ def refine_graph(
     links = links_of(G)
     points = as_points(G, features, nodelist)
     with solving(n_jobs):
-        measure = points.metric(metric, metric_params)
-        if strength or (strength is None and at_defaults):
+        if points.nodes and (strength or (strength is None and at_defaults)):
             vectors, found = smooth(points.matrix, links.pairs, strength)
             if strength or found > USEFUL_SMOOTHING:
-                measure, strength = make_metric(vectors, "cosine"), found
+                points, strength = points._replace(matrix=vectors), found
+        measure = points.metric(metric, metric_params)
         dissimilarities = measure.paired(*links.pairs)
         learner = Learner.on_pairs(measure, links.pairs, options, dissimilarities)
         pairs, weights, report = learner.learn(partial(refining_lam, smoothed=bool(strength)))
