@@ -15,7 +15,7 @@ from nx_ddpg.geometry.vectors import centred, squared_norms
 TIE_MARGIN = 1 + 1e-6
 #: A k-d tree beats a scan where there are over ``TREE_POINTS × 2^d`` points in d dimensions.
 TREE_POINTS = 150
-#: For other norms than the Euclidean, scans are slow and the tree wins sooner, whatever n is.
+#: Under other norms a scan is slow, so the tree wins up to here, or half as far without powers.
 TREE_DIMENSIONS = 16
 #: Groups are this many times smaller than ``√(n/k)``, which balances folding against reopening.
 GROUP_SHRINK = 4
@@ -38,7 +38,7 @@ def choose_screen(metric: Metric, among: Ints, k: int) -> Screen:
         return BlockScan(metric, among, k)
     dimensions = coordinates.points.shape[1]
     if coordinates.p != 2:
-        low = dimensions <= TREE_DIMENSIONS
+        low = dimensions <= (TREE_DIMENSIONS // 2 if coordinates.p == 1 else TREE_DIMENSIONS)
         return Tree(coordinates, among, k) if low else BlockScan(metric, among, k)
     if coordinates.offsets is None and dimensions < math.log2(len(among) / TREE_POINTS):
         return Tree(coordinates, among, k)
