@@ -13,7 +13,7 @@ from nx_ddpg.geometry.given import Stored, Table, Tabulated
 from nx_ddpg.geometry.neighbors import nearest
 from nx_ddpg.geometry.spanning import spanning_forest, spanning_forest_of_all_pairs
 from nx_ddpg.solver.all_pairs import AllPairsSolver
-from nx_ddpg.solver.auto_lam import auto_lam
+from nx_ddpg.solver.auto_lam import auto_lam, lam_for_degree
 from nx_ddpg.solver.degree import solve_for_degree
 from nx_ddpg.solver.given_pairs import GivenPairsSolver
 from nx_ddpg.solver.monitor import Monitor
@@ -100,13 +100,14 @@ class Learner(NamedTuple):
         """Solve for the λ* or the degree that the options ask for. ``rule`` gives λ* = "auto"."""
         lam, degree = self.options.lam, self.options.degree
         candidates = self.solver.candidates
-        lam = rule(candidates) if isinstance(lam, str) else lam
         if degree is None:
-            return self.solve(lam)
+            return self.solve(rule(candidates) if isinstance(lam, str) else lam)
         if degree * candidates.n / 2 > self.facts["candidates"]:
             most = 2 * self.facts["candidates"] / candidates.n
             raise ValueError(f"degree={degree:g} exceeds the candidates' mean degree, {most:.3g}")
-        return solve_for_degree(self.solve, candidates.n, degree, lam)
+        return solve_for_degree(
+            self.solve, candidates.n, degree, lam_for_degree(candidates, degree)
+        )
 
     def solve(self, lam: float) -> Solution:
         with Monitor(self.options.tol, self.options.max_iter) as monitor:
