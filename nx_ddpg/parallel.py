@@ -21,6 +21,7 @@ WORTH_SPREADING = 0.04
 BATCH_SECONDS = 0.5
 
 _n_jobs: ContextVar[int] = ContextVar("n_jobs", default=-1)
+_limiting = threading.Lock()
 
 
 @contextmanager
@@ -47,7 +48,7 @@ def spread(
     n_jobs = _n_jobs.get()
     batches = min(len(tasks), max(4 * effective_n_jobs(n_jobs), int(seconds / BATCH_SECONDS)))
     cuts = [len(tasks) * batch // batches for batch in range(batches + 1)]
-    with one_blas_thread:
+    with one_blas_thread():
         results = Parallel(n_jobs, prefer="threads")(
             delayed(_run_batch)(function, shared, tasks[cuts[batch] : cuts[batch + 1]])
             for batch in range(batches)
@@ -79,7 +80,7 @@ def side_by_side(
     def work_through(queue: Sequence[Any]) -> list[Result]:
         return [function(step) for step in queue if not abandoned.is_set()]
 
-    with one_blas_thread, ThreadPoolExecutor(local_threads()) as pool:
+    with one_blas_thread(), ThreadPoolExecutor(local_threads()) as pool:
         try:
             return [result for results in pool.map(work_through, queues) for result in results]
         finally:
@@ -91,34 +92,15 @@ def _controller() -> ThreadpoolController:
     return ThreadpoolController()
 
 
-class _OneBlasThread:
-    """Holds BLAS to one thread. The limit is the process's, so the last to leave lifts it."""
-
-    def __init__(self) -> None:
-        self._holders = 0
-        self._limit = ExitStack()
-        self._renew_lock()
-        if hasattr(os, "register_at_fork"):
-            os.register_at_fork(after_in_child=self._renew_lock)
-
-    def _renew_lock(self) -> None:
-        self._lock = threading.Lock()
-
-    def __enter__(self) -> None:
-        with self._lock:
-            if not self._holders:
-                self._limit.enter_context(_controller().limit(limits=1, user_api="blas"))
-            self._holders += 1
-
-    def __exit__(self, *error: object) -> None:
-        with self._lock:
-            self._holders -= 1
-            if not self._holders:
-                self._limit.close()
-
-
-one_blas_thread = _OneBlasThread()
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """Hold BLAS to one thread. The limit is the process's, so only one caller at a time sets it."""
+    with ExitStack() as held:
+        if _limiting.acquire(blocking=False):
+            held.callback(_limiting.release)
+            held.enter_context(_controller().limit(limits=1, user_api="blas"))
+        yield
 
 
 def blas_threads(allowed: bool) -> AbstractContextManager[None]:
-    return nullcontext() if allowed else one_blas_thread
+    return nullcontext() if allowed else one_blas_thread()

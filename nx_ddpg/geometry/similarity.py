@@ -161,7 +161,7 @@ class Similarity:
 
     def _sampled_degrees(self, t: float) -> Ints:
         rows = sample_rows(self.n, max(FEWEST_ROWS // 2, SAMPLED_ENTRIES // self.n))
-        with one_blas_thread:  # Its idle threads would spin on into the work that follows.
+        with one_blas_thread():  # Its idle threads would spin on into the work that follows.
             return np.count_nonzero(self._weigh(self._dissimilarities(rows), rows, t), axis=1)
 
     def blocks(self, rows: Ints) -> list[Ints]:

@@ -8,7 +8,7 @@ from nx_ddpg.solver.options import LAM_RANGE, Solution
 #: The mean degree is met to within this share.
 ACCURACY = 0.01
 #: The first stride, as a factor on λ*, and the range beyond which the degree has stopped moving.
-STRIDE = 1.5
+STRIDE = 2.0
 REACH = 1e9
 #: Ties can make the degree jump. A bracket of λ* this narrow holds such a jump.
 NARROW = 1.001
@@ -29,7 +29,7 @@ def solve_for_degree(
         sides[too_dense] = found
         if len(sides) == 1:
             lam = lam / stride if too_dense else lam * stride
-            stride *= 2 if too_dense else 1.4  # Solves cost more as the graph grows denser.
+            stride *= 1.5 if too_dense else 1.2  # Solves cost more as the graph grows denser.
             unbounded = too_dense and found.weights.min() < 1 / REACH
             if unbounded or not max(first / REACH, LAM_RANGE[0]) < lam < first * REACH:
                 raise _out_of_reach(degree, 2 * found.pairs.size / n)
@@ -41,7 +41,7 @@ def solve_for_degree(
         share = math.log((wanted + 1) / (sparse.pairs.size + 1)) / math.log(
             (dense.pairs.size + 1) / (sparse.pairs.size + 1)
         )
-        lam = low * (high / low) ** min(max(share, 0.15), 0.85)
+        lam = low * (high / low) ** min(max(share, 0.05), 0.95)
 
 
 def _out_of_reach(degree: float, closest: float) -> ValueError:

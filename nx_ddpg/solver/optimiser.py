@@ -74,7 +74,7 @@ def minimise(
     history: deque[Step] = deque(maxlen=MEMORY)
     gains = np.ones(problem.n)
     while not point.residual <= tol:
-        with one_blas_thread:
+        with one_blas_thread():
             direction = _direction(problem, point, history, gains)
         point, step = _line_search(problem, point, direction, evaluate)
         history.append(step)
