@@ -31,7 +31,11 @@ class Pairs(NamedTuple):
     def unordered(cls, i: Ints, j: Ints, n: int) -> Self:
         """Return the distinct unordered pairs among ``(i, j)``, leaving out loops."""
         keys = np.sort(cls(i, j).keys(n)[i != j])
-        return cls(*np.divmod(keys[np.diff(keys, prepend=-1) != 0], max(n, 1)))
+        return cls.from_keys(keys[np.diff(keys, prepend=-1) != 0], n)
+
+    @classmethod
+    def from_keys(cls, keys: Ints, n: int) -> Self:
+        return cls(*np.divmod(keys, max(n, 1)))
 
     @property
     def size(self) -> int:
@@ -40,6 +44,9 @@ class Pairs(NamedTuple):
     def keys(self, n: int) -> Ints:
         """Return one integer per pair, the same in both directions and in the pairs' sort order."""
         return np.minimum(self.i, self.j).astype(np.int64) * n + np.maximum(self.i, self.j)
+
+    def union(self, other: Self, n: int) -> Self:
+        return self.unordered(np.append(self.i, other.i), np.append(self.j, other.j), n)
 
     def take(self, chosen: Ints | Mask) -> Self:
         return type(self)(self.i[chosen], self.j[chosen])
@@ -54,6 +61,12 @@ def row_blocks(rows: int, width: int, least: int = 1) -> Iterator[slice]:
     """Split ``rows`` rows of ``width`` entries into blocks of at least ``least`` rows."""
     step = max(least, BLOCK_ENTRIES // max(width, 1))
     return (slice(start, min(start + step, rows)) for start in range(0, rows, step))
+
+
+def ranks_in_groups(groups: Ints) -> Ints:
+    """Count for each entry of a sorted array of group numbers the earlier ones of its group."""
+    sizes = np.bincount(groups)
+    return np.arange(len(groups)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
 
 
 def elementwise(function: Callable[..., Floats], *arguments: Any) -> Floats:

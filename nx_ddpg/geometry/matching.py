@@ -84,7 +84,7 @@ def _ring(n: int, b: int) -> Pairs:
 
 
 def _program(metric: Metric, old: Pairs, new: Pairs, unit: float, b: int) -> _Program:
-    pairs = Pairs.unordered(np.append(old.i, new.i), np.append(old.j, new.j), metric.n)
+    pairs = old.union(new, metric.n)
     costs = metric.paired(*pairs) / unit
     pairs, costs = pairs.take(np.isfinite(costs)), costs[np.isfinite(costs)]
     ends, starts = np.column_stack(pairs).ravel(), 2 * np.arange(pairs.size + 1)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nx_ddpg.arrays import Floats, Ints, Pairs
+from nx_ddpg.arrays import Floats, Ints, Pairs, ranks_in_groups
 from nx_ddpg.geometry.base import Metric
 from nx_ddpg.geometry.screens import Screen, SinglePrecisionScan, choose_screen
 from nx_ddpg.parallel import spread
@@ -38,7 +38,7 @@ class Neighbors(NamedTuple):
         order = np.argsort(keys)
         repeated = np.diff(keys[order], prepend=-1) == 0
         chosen = order[repeated if mutual else ~repeated]
-        return Pairs(*np.divmod(keys[chosen], max(n, 1))), self.dissimilarity[found][chosen]
+        return Pairs.from_keys(keys[chosen], n), self.dissimilarity[found][chosen]
 
 
 class _Search(NamedTuple):
@@ -127,6 +127,11 @@ def ranking_keys(values: Floats) -> Ints:
     return (np.abs(values).view(np.int64) + (1 << IGNORED_BITS - 1)) >> IGNORED_BITS
 
 
+def grouped_keys(groups: Ints, values: Floats) -> Ints:
+    """Return integers that sort by group, and within a group as `ranking_keys` do."""
+    return (groups.astype(np.int64) << 63 - IGNORED_BITS) + ranking_keys(values)
+
+
 def _search_block(task: _Search, queries: Ints) -> Neighbors:
     rows, columns = task.screen.shortlist(queries)
     rows, columns = np.divmod(np.sort(rows * len(task.among) + columns), len(task.among))
@@ -136,9 +141,8 @@ def _search_block(task: _Search, queries: Ints) -> Neighbors:
 
 def _closest(arcs: Pairs, values: Floats, n: int, k: int) -> Neighbors:
     """Keep the k least of each row's arcs, which come sorted by row and then column."""
-    row_keys = arcs.i.astype(np.int64) << 63 - IGNORED_BITS
-    order = np.argsort(row_keys + ranking_keys(values), kind="stable")
-    ranks = np.arange(arcs.size) - np.searchsorted(arcs.i, np.arange(n))[arcs.i]
+    order = np.argsort(grouped_keys(arcs.i, values), kind="stable")
+    ranks = ranks_in_groups(arcs.i)
     kept = ranks < k
     index, dissimilarity = np.full((n, k), -1), np.full((n, k), np.inf)
     index[arcs.i[kept], ranks[kept]] = arcs.j[order[kept]]
@@ -150,5 +154,5 @@ def _ranks(groups: Ints) -> Ints:
     """Count for each entry the earlier ones of its group."""
     order = np.argsort(groups, kind="stable")
     ranks = np.empty_like(order)
-    ranks[order] = np.arange(len(order)) - np.searchsorted(groups[order], groups[order])
+    ranks[order] = ranks_in_groups(groups[order])
     return ranks

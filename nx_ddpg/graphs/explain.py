@@ -79,7 +79,7 @@ def explain_edges(
     """
     n, links = len(G), links_of(G).pairs
     edges, weights = _weighted_pairs(H, list(G), weight)
-    pairs = Pairs.unordered(np.append(links.i, edges.i), np.append(links.j, edges.j), n)
+    pairs = links.union(edges, n)
     keys = pairs.keys(n)
     given, stays = np.isin(keys, links.keys(n)), np.isin(keys, edges.keys(n))
     weight_in_H = np.zeros(pairs.size)
@@ -119,7 +119,7 @@ def _weighted_pairs(H: nx.Graph, nodes: list[Hashable], weight: str) -> tuple[Pa
     keys, first = np.unique(
         Pairs(position[W.row], position[W.col]).keys(len(nodes)), return_index=True
     )
-    pairs = Pairs(*np.divmod(keys, max(len(nodes), 1)))
+    pairs = Pairs.from_keys(keys, len(nodes))
     return pairs.take(pairs.i != pairs.j), W.data[first][pairs.i != pairs.j]
 
 

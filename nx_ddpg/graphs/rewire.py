@@ -99,9 +99,7 @@ def rewire_graph(
         metric = make_metric(vectors, "cosine")
         neighbors = nearest(metric, k, search)
         near = neighbors.pairs()[0]
-        candidates = Pairs.unordered(
-            np.append(links.pairs.i, near.i), np.append(links.pairs.j, near.j), n
-        )
+        candidates = links.pairs.union(near, n)
         rule = partial(lam_for_degree, degree=EDGE_SHARE * 2 * near.size / n)
         dissimilarities = metric.paired(*candidates)
         learner = Learner.on_pairs(metric, candidates, options, dissimilarities)

@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from nx_ddpg.arrays import Floats, Ints
-from nx_ddpg.geometry.neighbors import IGNORED_BITS, ranking_keys
+from nx_ddpg.arrays import Floats, Ints, ranks_in_groups
+from nx_ddpg.geometry.neighbors import grouped_keys
 from nx_ddpg.solver.problem import PROHIBITIVE, Candidates
 
 #: Full edges for a point: enough to keep a surface in one piece, and no more than mend noise.
@@ -62,9 +62,9 @@ def lam_for_degree(candidates: Candidates, degree: float) -> float:
     useful = _useful(candidates)
     if not useful.pairs.size:
         return 1.0
-    order, counts = _by_node_and_cost(useful)
+    order, _ = _by_node_and_cost(useful)
     ranks = np.empty(len(order))
-    ranks[order] = 1 + np.arange(len(order)) - np.repeat(np.cumsum(counts) - counts, counts)
+    ranks[order] = 1 + ranks_in_groups(np.concatenate(useful.pairs)[order])
     entries = _lam_for(ranks.reshape(2, -1).mean(axis=0), useful.costs)
     return math.exp(np.quantile(np.log(entries), min(degree / _mean_degree(useful), MOST_KEPT)))
 
@@ -86,8 +86,8 @@ def _mean_degree(candidates: Candidates) -> float:
 
 def _by_node_and_cost(candidates: Candidates) -> tuple[Ints, Ints]:
     """Return the order that sorts the first ends followed by the second, and each node's count."""
-    ends = np.concatenate(candidates.pairs).astype(np.int64)
-    keys = (ends << 63 - IGNORED_BITS) + np.tile(ranking_keys(candidates.costs), 2)
+    ends = np.concatenate(candidates.pairs)
+    keys = grouped_keys(ends, np.tile(candidates.costs, 2))
     counts = np.bincount(ends)
     return np.argsort(keys), counts[counts > 0]
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nx_ddpg.arrays import Floats, Ints, Pairs
+from nx_ddpg.arrays import Floats, Ints, Pairs, ranks_in_groups
 from nx_ddpg.geometry.base import Metric
 from nx_ddpg.parallel import spread
 from nx_ddpg.solver.engines.base import Inverse
@@ -61,5 +61,4 @@ def _price_block(market: Market, part: slice) -> Prices:
 def _least_in_group(ratios: Floats, groups: Ints, limit: int) -> Ints:
     """Return where the ``limit`` least ratios of each group are. Ratios lie in [0, 2)."""
     order = np.argsort(2 * groups + ratios)
-    ranks = np.arange(len(order)) - np.searchsorted(groups[order], groups[order])
-    return order[ranks < limit]
+    return order[ranks_in_groups(groups[order]) < limit]
