@@ -1,11 +1,16 @@
 """How the few loops that NumPy cannot express are compiled."""
 
+import sys
+import threading
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
 import numba.extending
+from numba.core import event
 from numba.core.caching import FunctionCache
+
+from nx_ddpg._utils.notices import in_command, is_interactive
 
 #: Defines a function, callable from kernels, by the machine instructions that it stands for.
 intrinsic: Any = numba.extending.intrinsic
@@ -20,6 +25,23 @@ class _OptionalCache(FunctionCache):
         except OSError:
             with suppress(OSError):
                 self.flush()  # The index is written first, and could point to an older kernel.
+
+
+class _Notice(event.Listener):
+    """Says once that kernels are being compiled. Loading one from the cache is no such event."""
+
+    _said = threading.Lock()
+
+    def on_start(self, compiling: Any) -> None:
+        ours = str(compiling.data["dispatcher"].py_func.__module__).startswith("nx_ddpg.")
+        if ours and (in_command.is_set() or is_interactive()) and self._said.acquire(False):
+            print("Compiling for this machine, which later runs skip", file=sys.stderr)
+
+    def on_end(self, compiling: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _Notice())
 
 
 def kernel(function: Callable[..., Any]) -> Any:

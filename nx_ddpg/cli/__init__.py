@@ -1,5 +1,7 @@
 """The ``nx-ddpg`` command. No numerical library is imported until a verb runs."""
 
+import atexit
+import gc
 import io
 import re
 import sys
@@ -7,6 +9,7 @@ from typing import Any
 
 import click
 
+from nx_ddpg._utils.notices import in_command
 from nx_ddpg.cli.verbs import VERBS
 
 
@@ -16,12 +19,15 @@ class _Verbs(click.Group):
     def main(self, *args: Any, **keywords: Any) -> Any:
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="backslashreplace")  # Its encoding may lack a letter.
+        atexit.register(gc.freeze)  # Collecting the libraries on exit takes a tenth of a short run.
         return super().main(*args, **keywords)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
 
     def invoke(self, ctx: click.Context) -> Any:
+        in_command.set()
+        ctx.call_on_close(in_command.clear)
         try:
             return super().invoke(ctx)
         except click.UsageError as error:

@@ -11,7 +11,6 @@ import numpy as np
 import pandas as pd
 
 import nx_ddpg as nd
-from nx_ddpg import plotting
 from nx_ddpg._convert.feature_names import feature_names
 from nx_ddpg._convert.labels import as_labels
 from nx_ddpg._convert.titles import shown_attributes
@@ -193,7 +192,7 @@ def project(job: Job, name: str) -> None:
     outputs.table(embedding.rename(columns=lambda k: f"component_{k + 1}"))
     outputs.array(embedding.to_numpy())
     labels = source.labels and as_labels(source.graph, source.labels).by_node
-    outputs.picture(lambda: plotting.draw_projection(embedding, labels))
+    outputs.picture(lambda: nd.plotting.draw_projection(embedding, labels))
     nodes, k = embedding.shape
     facts = {"nodes": nodes, "n_components": k, "method": name, **decided}
     settings = "".join(f"   {key}: {value:g}" for key, value in decided.items())
@@ -208,14 +207,14 @@ def plot(job: Job, kind: str, before: str | None) -> None:
     if kind == "sparsity":
         method: dict[str, Any] = {"lams": SPARSITY_LAMS, **job.method}
         graphs = nd.ddpg_path(G, features=source.features, **method)
-        outputs.picture(lambda: plotting.draw_sparsity(graphs))
+        outputs.picture(lambda: nd.plotting.draw_sparsity(graphs))
         lines = [f"lam {H.graph['lam']:g}: {H.number_of_edges():,} edges" for H in graphs]
         return outputs.summary(lines, {"nodes": len(G)})
 
     predicted = None if "labels" in job.files else Source(G, label_name="predicted").labels
     labels = predicted or source.labels
     if kind == "adjacency":
-        outputs.picture(lambda: plotting.draw_adjacency(G, labels))
+        outputs.picture(lambda: nd.plotting.draw_adjacency(G, labels))
     else:
         given = None if before is None else _on_nodes_of(G, load(before, {}).graph)
         positions: dict[Hashable, Any] = stored_positions(G)

@@ -14,7 +14,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from nx_ddpg import plotting
+import nx_ddpg as nd
 from nx_ddpg._convert.titles import with_node_columns
 from nx_ddpg.io import export
 from nx_ddpg.io.network import read_network
@@ -97,9 +97,9 @@ class Outputs:
 
     def place(self, G: nx.Graph) -> dict[Hashable, np.ndarray]:
         if (earlier := self.earlier) is None:
-            return plotting.layout(G)
+            return nd.plotting.layout(G)
         start = {node: earlier[str(node)] for node in G if str(node) in earlier}
-        return plotting.layout(G, start=start)
+        return nd.plotting.layout(G, start=start)
 
     def drawing(
         self,
@@ -110,14 +110,14 @@ class Outputs:
     ) -> None:
         """Write G as images and maps, with the changes from ``before`` marked."""
         if before is None:
-            self.picture(lambda: plotting.draw_graph(G, labels, positions=positions))
+            self.picture(lambda: nd.plotting.draw_graph(G, labels, positions=positions))
         else:
             self.picture(
-                lambda: plotting.draw_refinement(before, G, labels, positions=positions)[0]
+                lambda: nd.plotting.draw_refinement(before, G, labels, positions=positions)[0]
             )
         for path in self.ending_in(MAPS):
-            figure = plotting.draw_map(G, labels, before=before, positions=positions)
-            plotting.write_map(figure, path)
+            figure = nd.plotting.draw_map(G, labels, before=before, positions=positions)
+            nd.plotting.write_map(figure, path)
             self.written.append(path)
 
     def table(self, table: pd.DataFrame) -> None:

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 import networkx as nx
 import numpy as np
-from scipy.spatial import KDTree
 
 from nx_ddpg._convert.titles import TITLES
 from nx_ddpg._utils.arrays import Floats
@@ -111,6 +110,8 @@ def _in_gephi_units(xy: Floats) -> Floats:
     xy = xy / (np.abs(xy).max() or 1)  # Keeps the sum below from overflowing.
     xy -= xy.mean(axis=0)
     xy /= np.abs(xy).max() or 1
+    from scipy.spatial import KDTree
+
     distinct = np.unique(xy @ [1, 1j]).view(float).reshape(-1, 2)
     if len(distinct) < 2:
         return np.zeros_like(xy)

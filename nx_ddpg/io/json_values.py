@@ -50,7 +50,7 @@ def _tagged(value: Any) -> Any:
         case np.ndarray() if value.dtype.kind in "biufUO":
             return {"array": _array_parts(value)}
         case sparse.sparray() | sparse.spmatrix() if value.dtype.kind in "biuf":
-            return {"sparse": _sparse_parts(sparse.csr_array(value))}
+            return {"sparse": _sparse_parts(value.tocsr())}
         case date():
             return {"datetime" if isinstance(value, datetime) else "date": value.isoformat()}
         case bytes():

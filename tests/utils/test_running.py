@@ -14,6 +14,7 @@ from pathlib import Path
 import joblib
 import numpy as np
 import pytest
+from scipy import sparse
 from threadpoolctl import threadpool_info
 
 import nx_ddpg as nd
@@ -144,3 +145,19 @@ def test_a_dask_cluster_gives_the_same_graph_though_a_worker_dies(monkeypatch):
             results = solve_all()
         assert victim not in client.run(os.getpid).values()
     assert max(abs(W - local).max() for W, local in zip(results, expected, strict=True)) < 1e-8
+
+
+def test_compiling_is_announced_once_by_the_command_and_not_by_a_script(tmp_path):
+    sparse.save_npz(tmp_path / "X.npz", sparse.random_array((700, 90), density=0.05, rng=0))
+
+    def notices(cache, *arguments):
+        environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / cache)}
+        options = {"env": environment, "check": True, "capture_output": True, "text": True}
+        return subprocess.run([sys.executable, *arguments], **options).stderr.count("Compiling")
+
+    verb = "-m", "nx_ddpg", "sg", tmp_path / "X.npz", "--max-neighbors", "3"
+    assert [notices("command", *verb) for _ in range(2)] == [1, 0]
+    script = "import nx_ddpg, scipy; nx_ddpg.knn_graph(scipy.sparse.eye_array(700), 1)"
+    assert notices("script", "-c", script) == 0
+    assert list((tmp_path / "script").rglob("*.nbi"))
+    assert notices("notebook", "-c", "import sys; sys.modules['ipykernel'] = sys;" + script) == 1
