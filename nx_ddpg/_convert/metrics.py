@@ -14,6 +14,7 @@ from nx_ddpg._metrics.city_block import manhattan
 from nx_ddpg._metrics.correlation import correlation
 from nx_ddpg._metrics.discrete import Jaccard, hamming
 from nx_ddpg._metrics.extent import mean_dissimilarity
+from nx_ddpg._metrics.separable import ChiSquared, Minkowski
 from nx_ddpg._neighbors.geodesic import Geodesic
 from nx_ddpg._utils.arrays import Floats, Matrix
 from nx_ddpg._utils.checks import one_of, positive_integer, positive_number
@@ -41,7 +42,7 @@ def metric_report(bound: Metric, metric: MetricLike, params: dict[str, Any]) -> 
     for function in metric, params.get("kernel"):
         if callable(function):
             return {"metric": CALLABLE + getattr(function, "__name__", type(function).__name__)}
-    if isinstance(bound, vectors.Gaussian):
+    if metric == "gaussian" and isinstance(bound, vectors.Gaussian):
         params = {"h": bound.h}
     elif isinstance(bound, TableGower):
         params = bound.readings
@@ -67,7 +68,7 @@ def make_metric(X: Matrix, metric: MetricLike, params: Mapping[str, Any] | None 
 def _minkowski(X: Matrix, p: float = 2) -> Metric:
     if positive_number("p", p) < 1:
         raise ValueError(f"p must be at least 1, not {p!r}")
-    return vectors.SquaredEuclidean(X) if p == 2 else vectors.Minkowski(X, p)
+    return vectors.SquaredEuclidean(X) if p == 2 else Minkowski(X, p)
 
 
 def _gaussian(X: Matrix, h: float | None = None) -> Metric:
@@ -81,6 +82,9 @@ def _kernel(X: Matrix, kernel: MetricLike = "rbf", **params: Any) -> Metric:
         return given.Function(X, partial(_kernel_distance, partial(kernel, **params)))
     if kernel == "precomputed":
         return given.precomputed_kernel(X)
+    if kernel == "rbf" and params.keys() <= {"gamma"}:  # It ranks pairs as their distance does.
+        gamma = 1 / X.shape[1] if params.get("gamma") is None else params["gamma"]
+        return vectors.Gaussian(X, (2 * positive_number("gamma", gamma)) ** -0.5)
     return given.Kernel(X, kernel, params)
 
 
@@ -101,7 +105,7 @@ METRICS: dict[str, Callable[..., Metric]] = {
     "kernel": _kernel,
     "cosine": vectors.Cosine,
     "correlation": correlation,
-    "chi2": vectors.ChiSquared,
+    "chi2": ChiSquared,
     "jaccard": Jaccard,
     "hamming": hamming,
     "geodesic": _geodesic,

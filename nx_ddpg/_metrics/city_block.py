@@ -1,19 +1,11 @@
 """Metrics that add up the columns' absolute differences: Manhattan's and Gower's."""
 
-from functools import cached_property
-
 import numpy as np
 from scipy import sparse
 
 from nx_ddpg._metrics.base import Coordinates, Metric
-from nx_ddpg._metrics.vectors import (
-    Separable,
-    VectorMetric,
-    cancelled,
-    centred,
-    first_equal_rows,
-    is_range,
-)
+from nx_ddpg._metrics.separable import Separable
+from nx_ddpg._metrics.vectors import VectorMetric, centred, first_equal_rows, is_range
 from nx_ddpg._utils.arrays import NEVER_COMPILED, Floats, Ints, Matrix
 
 SINGLE_EPSILON = float(np.finfo(np.float32).eps)
@@ -137,34 +129,8 @@ class Gower(_CityBlock):
 class SparseManhattan(Separable):
     """``Σ |x − y|``."""
 
-    power = 1
+    power = p = 1
     slowdown = 5
 
     def term(self, x: Floats, y: Floats | float) -> Floats:
         return np.abs(x - y)
-
-    def between(self, A: Matrix, B: Matrix) -> Floats:
-        return self._from_zero(A - B)
-
-    def block(self, rows: Ints, columns: Ints) -> Floats:
-        if self.n <= NEVER_COMPILED:
-            return super().block(rows, columns)
-
-        from nx_ddpg._metrics.differences import subtract_overlaps
-
-        whole = is_range(columns, self.n)
-        sums = self._sizes[rows, None] + self._sizes[columns]
-        subtract_overlaps(
-            self.X[rows], self._by_column if whole else self.X[columns].T.tocsr(), sums
-        )
-        i, j = cancelled(sums, self._sizes[rows])
-        sums[i, j] = self.paired(rows[i], columns[j])
-        return sums
-
-    @cached_property
-    def _sizes(self) -> Floats:
-        return self._from_zero(self.X)
-
-    @cached_property
-    def _by_column(self) -> Matrix:
-        return self.X.T.tocsr()

@@ -1,4 +1,4 @@
-"""Compiled sums of absolute differences, for which there is no BLAS routine."""
+"""Compiled sums of differences and their powers, for which there is no BLAS routine."""
 
 import numpy as np
 
@@ -8,6 +8,7 @@ from nx_ddpg._utils.compiled import kernel
 
 #: Points in a tile. Four of its columns, and the sums of a few rows, fit the innermost caches.
 TILE = 1024
+TINY = float(np.finfo(float).tiny)
 
 
 @kernel
@@ -42,20 +43,56 @@ def _capped(difference: float, cap: float) -> float | np.floating:
     return term if term > zero else zero
 
 
-def subtract_overlaps(A: Matrix, by_column: Matrix, sums: Floats) -> None:
-    """Turn ``‖x‖₁ + ‖y‖₁`` into ``‖x − y‖₁``, by visiting the columns that both rows store."""
-    _subtract_overlaps(csr_parts(A), csr_parts(by_column), sums)
+def sum_terms(A: Floats, by_column: Floats, p: float | None) -> Floats:
+    """Return ``Σ_k term(A[i, k], by_column[k, j])``, for the term that `_term` names by p."""
+    sums = np.zeros((len(A), by_column.shape[1]))
+    _add_terms(A, by_column, float(p or 0), sums)
+    return sums
+
+
+def correct_overlaps(
+    A: Matrix, by_column: Matrix, own: tuple[Floats, Floats], p: float | None, sums: Floats
+) -> None:
+    """Where two rows store a column, replace their ``own`` terms against zero by the joint one."""
+    _correct_overlaps(csr_parts(A), csr_parts(by_column), own, float(p or 0), sums)
 
 
 @kernel
-def _subtract_overlaps(
-    A: tuple[Ints, Ints, Floats], B: tuple[Ints, Ints, Floats], sums: Floats
+def _term(x: float, y: float, p: float) -> float:
+    """Return ``|x − y|^p``, or χ²'s term if p is 0."""
+    gap = abs(x - y)
+    if p == 0:
+        return gap * gap / (x + y if x + y > TINY else TINY)
+    if p == 1:
+        return gap
+    if p == 3 or p == 4:
+        return gap * gap * gap * (gap if p == 4 else 1.0)
+    return gap**p if gap else 0.0
+
+
+@kernel
+def _add_terms(A: Floats, by_column: Floats, p: float, sums: Floats) -> None:
+    for start in range(0, by_column.shape[1], TILE):
+        for i in range(len(A)):
+            total = sums[i][start : start + TILE]
+            for k in range(len(by_column)):
+                x, y = A[i, k], by_column[k][start : start + TILE]
+                for j in range(len(total)):
+                    total[j] += _term(x, y[j], p)
+
+
+@kernel
+def _correct_overlaps(
+    A: tuple[Ints, Ints, Floats],
+    B: tuple[Ints, Ints, Floats],
+    own: tuple[Floats, Floats],
+    p: float,
+    sums: Floats,
 ) -> None:
-    (starts, columns, values), (B_starts, B_columns, B_values) = A, B
+    (starts, columns, values), (B_starts, B_columns, B_values), (A_own, B_own) = A, B, own
     for row in range(len(sums)):
         total = sums[row]
         for entry in range(starts[row], starts[row + 1]):
-            k, x = np.intp(columns[entry]), values[entry]
+            k, x, alone = np.intp(columns[entry]), values[entry], A_own[entry]
             for other in range(np.uintp(B_starts[k]), np.uintp(B_starts[k + 1])):
-                y = B_values[other]
-                total[B_columns[other]] -= abs(x) + abs(y) - abs(x - y)
+                total[B_columns[other]] += _term(x, B_values[other], p) - alone - B_own[other]

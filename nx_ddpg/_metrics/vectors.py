@@ -8,7 +8,6 @@ from scipy import sparse
 
 from nx_ddpg._metrics.base import Coordinates, Metric
 from nx_ddpg._utils.arrays import NEVER_COMPILED, Floats, Ints, Matrix, row_blocks
-from nx_ddpg._utils.checks import abbreviated
 from nx_ddpg._utils.sampling import SAMPLE_SIZE
 
 #: Squares of values outside this range and its inverse leave float64.
@@ -168,101 +167,6 @@ class Cosine(SquaredEuclidean):
         return squared
 
 
-class Separable(VectorMetric):
-    """A function of ``Σ term(x, y)`` over the columns, where ``term(0, 0) = 0``."""
-
-    slowdown = 20
-
-    @abstractmethod
-    def term(self, x: Floats, y: Floats | float) -> Floats: ...
-
-    def dense_block(self, A: Floats, B: Floats) -> Floats:
-        """Needed only where the features may be dense."""
-        raise NotImplementedError
-
-    def link(self, total: Floats) -> Floats:
-        return total
-
-    def block(self, rows: Ints, columns: Ints) -> Floats:
-        A, B = self.X[rows], rows_of(self.X, columns)
-        return self._sparse_block(A, B) if self.is_sparse else self.dense_block(A, B)
-
-    def _sparse_block(self, A: Matrix, B: Matrix) -> Floats:
-        """Sum as if no two rows shared a column, then correct the terms of those that do."""
-        own = self._from_zero(A)
-        totals = own[:, None] + self._from_zero(B)
-        by_column = B.T.tocsr()
-        for row, total in enumerate(totals):
-            stored = slice(A.indptr[row], A.indptr[row + 1])
-            shared = by_column[A.indices[stored]]
-            x, y = np.repeat(A.data[stored], np.diff(shared.indptr)), shared.data
-            correction = self.term(x, y) - self.term(x, 0) - self.term(y, 0)
-            total += np.bincount(shared.indices, correction, len(total))
-        i, j = cancelled(totals, own)
-        values = self.link(np.maximum(totals, 0, out=totals))
-        values[i, j] = self.between(A[i], B[j])
-        return values
-
-    def _from_zero(self, A: Matrix) -> Floats:
-        """Return the sum of terms between each row and a row of zeros."""
-        if not self.is_sparse:
-            return self.term(A, 0).sum(axis=1)
-        return sparse.csr_array((self.term(A.data, 0), A.indices, A.indptr), A.shape).sum(axis=1)
-
-
-class Minkowski(Separable):
-    """``(Σ |x − y|^p)^(2/p)``."""
-
-    def __init__(self, X: Matrix, p: float) -> None:
-        # In a unit near the data's spread, and exact in binary, high powers stay within float64.
-        self.p, self.unit = p, 2.0 ** np.frexp(abs(centred(X)).max())[1]
-        super().__init__(X / self.unit)
-        if not self.is_sparse:
-            self.coordinates = Coordinates(self.X, p)
-
-    def term(self, x: Floats, y: Floats | float) -> Floats:
-        return np.abs(x - y) ** self.p
-
-    def link(self, total: Floats) -> Floats:
-        return self.unit**2 * total ** (2 / self.p)
-
-    def between(self, A: Matrix, B: Matrix) -> Floats:
-        return self.link(self._from_zero(A - B))
-
-    def dense_block(self, A: Floats, B: Floats) -> Floats:
-        from scipy.spatial.distance import cdist
-
-        return np.square(self.unit * cdist(A, B, "minkowski", p=self.p))
-
-
-class ChiSquared(Separable):
-    """``Σ (x − y)² / (x + y)``, where 0/0 is 0."""
-
-    def __init__(self, X: Matrix) -> None:
-        if X.size and X.min() < 0:
-            rows = np.unique((X < 0).nonzero()[0]).tolist()
-            raise ValueError(
-                f"metric 'chi2' is for counts, but rows {abbreviated(rows)} have negative values; "
-                "choose another metric"
-            )
-        super().__init__(X)
-
-    def term(self, x: Floats, y: Floats | float) -> Floats:
-        return (x - y) ** 2 / np.maximum(x + y, np.finfo(float).tiny)
-
-    def between(self, A: Matrix, B: Matrix) -> Floats:
-        if not self.is_sparse:
-            return self.term(A, B).sum(axis=1)
-        inverse = A + B
-        inverse.data = 1 / inverse.data
-        return ((A - B).power(2) * inverse).sum(axis=1)
-
-    def dense_block(self, A: Floats, B: Floats) -> Floats:
-        from sklearn.metrics.pairwise import additive_chi2_kernel
-
-        return np.abs(additive_chi2_kernel(A, np.require(B, requirements="W")))
-
-
 def first_equal_rows(X: Matrix) -> Ints:
     """Return for each row the first one that is found to equal it, or itself."""
     fingerprints = X @ np.random.default_rng(0).random(X.shape[1])
@@ -297,15 +201,24 @@ def centred(X: Matrix) -> Matrix:
 
     A sparse column moves only if most of it is stored, so sparse features stay sparse.
     """
-    sample = X[:: max(1, X.shape[0] // SAMPLE_SIZE)]
     if not sparse.issparse(X):
-        return X - np.median(sample, axis=0)
+        return X - centre_of(X)
+    sample = _spaced_rows(X)
     full = np.flatnonzero(2 * np.bincount(sample.indices) > sample.shape[0])
     if not len(full):
         return X
     medians = np.median(sample[:, full].toarray(), axis=0)
     centre = sparse.csr_array((medians, full, [0, len(full)]), (1, X.shape[1]))
     return X - centre[np.zeros(X.shape[0], int)]
+
+
+def centre_of(X: Floats) -> Floats:
+    """Return the point that `centred` moves to the origin, for dense features."""
+    return np.median(_spaced_rows(X), axis=0)
+
+
+def _spaced_rows(X: Matrix) -> Matrix:
+    return X[:: max(1, X.shape[0] // SAMPLE_SIZE)]
 
 
 def rows_of(X: Matrix, rows: Ints) -> Matrix:

@@ -33,10 +33,11 @@ class InvertedLists:
     index: Any
 
     def __init__(self, coordinates: Coordinates, among: Ints, k: int) -> None:
-        points = centred(coordinates.points)
+        points = coordinates.points
         if points.shape[1] > WIDEST:
-            sample = points[sample_rows(len(points), AXES_SAMPLE)]
+            sample = centred(points[sample_rows(len(points), AXES_SAMPLE)])
             points = points @ principal_axes(sample, WIDEST // 2)
+        points = centred(points)
         if coordinates.offsets is not None:
             points = np.column_stack([points, np.sqrt(coordinates.offsets)])
         self.points = (points / max(points.max(), -points.min())).astype(np.float32, order="C")

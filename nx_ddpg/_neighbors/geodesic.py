@@ -7,7 +7,7 @@ from nx_ddpg._metrics.base import Metric
 from nx_ddpg._metrics.given import Stored
 from nx_ddpg._metrics.vectors import Euclidean
 from nx_ddpg._neighbors.search import nearest
-from nx_ddpg._utils.arrays import Floats, Ints, Matrix, Pairs, row_blocks
+from nx_ddpg._utils.arrays import NEVER_COMPILED, Floats, Ints, Matrix, Pairs
 
 
 class Geodesic(Metric):
@@ -27,11 +27,13 @@ class Geodesic(Metric):
         values = self._steps.paired(i, j) ** 2  # No path is shorter than a straight step.
         far = np.flatnonzero(np.isinf(values))
         far = far[np.argsort(i[far])]
-        sources, source_of = np.unique(i[far], return_inverse=True)
-        for part in row_blocks(len(sources), self.n):
-            served = slice(*np.searchsorted(source_of, [part.start, part.stop]))
-            lengths = dijkstra(self._graph, indices=sources[part])
-            values[far[served]] = lengths[source_of[served] - part.start, j[far[served]]] ** 2
+        if self.n <= NEVER_COMPILED:
+            sources, source_of = np.unique(i[far], return_inverse=True)
+            values[far] = dijkstra(self._graph, indices=sources)[source_of, j[far]] ** 2
+        elif len(far):
+            from nx_ddpg._neighbors.shortest_paths import path_lengths
+
+            values[far] = path_lengths(self._graph, Pairs(i[far], j[far])) ** 2
         return values
 
     def block(self, rows: Ints, columns: Ints) -> Floats:

@@ -78,11 +78,12 @@ def nearest_among(
 ) -> Neighbors:
     """Return each query's k nearest in ``among``, which is sorted and may hold the query itself."""
     k = min(k, len(among))
-    exact = _Search(metric, choose_filter(metric, among, k), among, k)
     slow = len(queries) * len(among) * metric.entry_work > EXACT_SEARCH_WORK
-    if search == "auto" and slow and isinstance(exact.filter, SinglePrecisionScan):
-        return _approximately(exact, queries) or _run(exact, queries)
-    return _run(exact, queries)
+    if search == "auto" and slow and (found := _approximately(metric, queries, among, k)):
+        return found
+    symmetric = 2 * len(queries) > len(among) and bool(np.isin(queries, among).all())
+    exact = choose_filter(metric, among, k, symmetric=symmetric)
+    return _run(_Search(metric, exact, among, k), queries)
 
 
 def _run(search: _Search, queries: Ints) -> Neighbors:
@@ -94,17 +95,20 @@ def _run(search: _Search, queries: Ints) -> Neighbors:
     return Neighbors(np.concatenate(index), np.concatenate(dissimilarity))
 
 
-def _approximately(exact: _Search, queries: Ints) -> Neighbors | None:
+def _approximately(metric: Metric, queries: Ints, among: Ints, k: int) -> Neighbors | None:
     """Widen the search to `WANTED_RECALL` on one sample, and report the recall on another.
 
     Returns None without Faiss, or if that takes so much that an exact search is as quick.
     """
-    if not find_spec("faiss") or exact.metric.coordinates is None:
+    if not find_spec("faiss") or metric.coordinates is None:
+        return None
+    exact = _Search(metric, choose_filter(metric, among, k), among, k)
+    if not isinstance(exact.filter, SinglePrecisionScan):
         return None
 
     from nx_ddpg._neighbors.approximate import InvertedLists
 
-    lists = InvertedLists(exact.metric.coordinates, exact.among, exact.k)
+    lists = InvertedLists(metric.coordinates, among, k)
     search = exact._replace(filter=lists)
     tuning, testing = np.random.default_rng(0).choice(queries, (2, RECALL_SAMPLE))
     truth, before = _run(exact, tuning), 0.0

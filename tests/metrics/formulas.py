@@ -2,7 +2,7 @@
 
 import numpy as np
 from scipy.spatial.distance import cdist, pdist
-from sklearn.metrics.pairwise import polynomial_kernel
+from sklearn.metrics.pairwise import polynomial_kernel, rbf_kernel
 
 
 def counts(n, d, seed=0):
@@ -48,6 +48,8 @@ ORACLES = [
     ("chi2", None, chi2),
     *SCIPY_ORACLES,
     ("kernel", {"kernel": "poly"}, lambda X: kernel_distances(polynomial_kernel(X))),
+    ("kernel", None, lambda X: kernel_distances(rbf_kernel(X))),
+    ("kernel", {"gamma": 0.3}, lambda X: kernel_distances(rbf_kernel(X, gamma=0.3))),
     ("kernel", {"kernel": np.dot}, lambda X: cdist(X, X, "sqeuclidean")),
     (lambda x, y: np.abs(x - y).max(), None, lambda X: cdist(X, X, "chebyshev")),
 ]

@@ -1,13 +1,23 @@
+import networkx as nx
 import numpy as np
 import pytest
 from scipy import sparse
 from scipy.spatial.distance import cdist, pdist
 from sklearn.manifold import Isomap
+from sklearn.neighbors import kneighbors_graph
 
 from nx_ddpg._convert.metrics import make_metric
 from nx_ddpg._metrics.extent import largest_dissimilarity, mean_dissimilarity
 from nx_ddpg._neighbors.search import nearest
-from tests.metrics.formulas import ORACLES, SCIPY_ORACLES, brute_force, counts
+from tests.metrics.formulas import ORACLES, SCIPY_ORACLES, brute_force, chi2, counts
+
+SEPARABLE_ORACLES = [
+    ("chi2", None, chi2),
+    *(
+        ("minkowski", {"p": p}, lambda X, p=p: cdist(X, X, "minkowski", p=p) ** 2)
+        for p in (1, 1.5, 3, 4)
+    ),
+]
 
 
 @pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
@@ -25,7 +35,7 @@ def test_metric_matches_its_formula(name, params, oracle, form):
 
 @pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
 @pytest.mark.parametrize("kind", ["counts", "binary", "outlier", "offset"])
-@pytest.mark.parametrize(("name", "params", "oracle"), SCIPY_ORACLES)
+@pytest.mark.parametrize(("name", "params", "oracle"), SCIPY_ORACLES + SEPARABLE_ORACLES)
 def test_compiled_metric_matches_scipy(name, params, oracle, kind, form):
     X = counts(1100, 23)
     if kind == "binary":
@@ -68,6 +78,18 @@ def test_geodesic_is_isomaps_distance_squared():
     np.testing.assert_allclose(metric.paired(i, j), expected[i, j], atol=1e-12)
     for k in (5, 30):
         np.testing.assert_array_equal(nearest(metric, k).indices, brute_force(expected * 1e6, k))
+
+
+@pytest.mark.parametrize("d", [2, 8])
+def test_geodesics_of_many_points_match_networkx(d):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(900, d)) + 100 * (np.arange(900) >= 800)[:, None]  # Two components.
+    G = nx.from_scipy_sparse_array(kneighbors_graph(X, 5, mode="distance"))
+    i, j = rng.zipf(1.5, 3000) * 101 % 900, rng.integers(900, size=3000)
+    lengths = {source: nx.single_source_dijkstra_path_length(G, source) for source in set(i)}
+    expected = [lengths[source].get(target, np.inf) for source, target in zip(i, j, strict=True)]
+    metric = make_metric(X, "geodesic", {"n_neighbors": 5})
+    np.testing.assert_allclose(metric.paired(i, j), np.square(expected), rtol=1e-12)
 
 
 @pytest.mark.parametrize("name", ["sqeuclidean", "cosine"])

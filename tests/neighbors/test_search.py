@@ -67,3 +67,21 @@ def test_a_radius_search_by_tree_finds_every_pair(name, params, oracle, quantile
     radius = np.quantile(values, quantile, method="lower") + 1e-10
     pairs, _ = pairs_within(make_metric(X, name, params), radius)
     np.testing.assert_array_equal(pairs, [i[values <= radius], j[values <= radius]])
+
+
+@pytest.mark.parametrize("name", ["sqeuclidean", "cosine"])
+@pytest.mark.parametrize("k", [1, 7, 60])
+def test_a_scan_of_each_pair_once_is_exact(name, k, monkeypatch):
+    for constant, value in (
+        ("SYMMETRIC_DIMENSIONS", 1),
+        ("SYMMETRIC_POINTS", 1),
+        ("TILE_POINTS", 99),
+    ):
+        monkeypatch.setattr(f"nx_ddpg._neighbors.filters.{constant}", value)
+    X = counts(701, 40)
+    X[100:120] = X[100]
+    if name == "sqeuclidean":
+        X[400:] += 1e5  # In float32, all of these are alike.
+    oracle = next(oracle for metric, _, oracle in ORACLES if metric == name)
+    found = nearest(make_metric(X, name), k)
+    np.testing.assert_array_equal(found.indices, brute_force(oracle(X), k))
