@@ -12,7 +12,7 @@ from scipy import sparse
 
 from nx_ddpg._features.words import inverse_document_frequency
 from nx_ddpg._metrics.extent import WINSOR_LIMIT, upper_quantile
-from nx_ddpg._metrics.vectors import centred, check_magnitude, squared_norms
+from nx_ddpg._metrics.vectors import centre_of, check_magnitude, squared_norms
 from nx_ddpg._utils.arrays import Floats, Mask, Matrix, row_blocks
 
 COLUMN_TYPES = "auto", "word", "measurement", "mixed", "category"
@@ -48,6 +48,8 @@ def read_columns(X: Matrix, types: NDArray[np.str_]) -> Columns:
     parts = [sparse.csr_array(_take(X, is_word)), *map(_one_hot, _dense(X, types == "category").T)]
     words = _words(sparse.hstack(parts, format="csr") if len(parts) > 1 else parts[0])
     words.data *= np.append(np.sin(angles[is_word]), np.ones(words.shape[1]))[words.indices]
+    is_text = 2 * wordness.sum() > max(len(types), 4)
+    known = squared_norms(X) > 0 if is_text else np.ones(n, bool)
     measured = _measurements(_dense(X, is_measured))
     measured *= np.cos(angles[is_measured])
     if not words.shape[1]:
@@ -56,16 +58,17 @@ def read_columns(X: Matrix, types: NDArray[np.str_]) -> Columns:
         matrix = np.hstack([words.toarray(), measured])
     else:
         matrix = sparse.hstack([words, sparse.csr_array(measured)], format="csr")
-    is_text = 2 * wordness.sum() > max(len(types), 4)
-    return Columns(matrix, types, squared_norms(X) > 0 if is_text else np.ones(n, bool))
+    return Columns(matrix, types, known)
 
 
 def _without_round_off(X: Matrix) -> Matrix:
-    largest = abs(X).max(axis=1)
-    typical = upper_quantile(largest.toarray() if sparse.issparse(X) else largest)[0]
+    """Return a copy."""
+    is_sparse = sparse.issparse(X)
+    largest = abs(X).max(axis=1).toarray() if is_sparse else np.maximum(X.max(1), -X.min(1))
+    typical = upper_quantile(largest)[0]
     noise = ROUND_OFF * min(typical, 1)  # A column in huge units must not erase the others.
-    if not sparse.issparse(X):
-        return np.where(np.abs(X) > noise, X, 0)
+    if not is_sparse:
+        return np.where((noise < X) | (-noise > X), X, 0)
     X = X.copy()
     X.data[np.abs(X.data) <= noise] = 0
     X.eliminate_zeros()
@@ -103,9 +106,10 @@ def _words(X: sparse.csr_array) -> sparse.csr_array:
     return words
 
 
-def _measurements(X: Floats) -> Floats:
-    """Standardise each column, with outliers capped and long tails compressed."""
-    Z = centred(X)
+def _measurements(Z: Floats) -> Floats:
+    """Standardise each column in place, with outliers capped and long tails compressed."""
+    magnitudes = np.abs(Z[0])
+    Z -= centre_of(Z)
     limits = np.empty(Z.shape[1])
     for part in row_blocks(*Z.T.shape):
         sizes = np.abs(Z.T[part], order="C")
@@ -115,6 +119,6 @@ def _measurements(X: Floats) -> Floats:
     np.clip(Z, -limits, limits, out=Z)
     Z -= Z.mean(axis=0)
     deviation = np.sqrt(squared_norms(Z.T) / len(Z))
-    is_constant = deviation <= ROUND_OFF * np.abs(X[0]).clip(max=min(deviation.max(initial=0), 1))
+    is_constant = deviation <= ROUND_OFF * magnitudes.clip(max=min(deviation.max(initial=0), 1))
     Z /= np.where(is_constant, np.inf, 2 * deviation)
     return np.arcsinh(Z, out=Z)

@@ -22,7 +22,10 @@ def dense_if_filled(X: Matrix) -> Matrix:
 
 
 def principal_axes(X: Matrix, count: int, passes: int = 2) -> Floats:
-    """Return about the leading principal directions as orthonormal columns, in X's precision."""
+    """Return about the leading principal directions as orthonormal columns, in X's precision.
+
+    X is never centred in a copy, so its mean must not dwarf its spread.
+    """
     return subspace_iteration(X[:: math.ceil(X.shape[0] / FITTED_ROWS)], count, passes)
 
 
@@ -30,8 +33,6 @@ def subspace_iteration(X: Matrix, count: int, passes: int) -> Floats:
     """Return `principal_axes`, fitted to every row."""
     X = dense_if_filled(X)
     mean = X.mean(axis=0, dtype=np.float64).astype(X.dtype)
-    if not sparse.issparse(X):
-        X, mean = X - mean, np.zeros_like(mean)
     width = min(count + OVERSAMPLING, *X.shape)
     scores = np.random.default_rng(0).standard_normal((X.shape[0], width)).astype(X.dtype)
     for step in range(passes + 1):

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import linalg, sparse
 
 from nx_ddpg._spectral.frames import NEGLIGIBLE, Frame, whitening
-from nx_ddpg._utils.arrays import Floats, Matrix
+from nx_ddpg._utils.arrays import Floats, Matrix, row_blocks
 
 #: The automatic regularisation. Accuracy is about flat from 1 to 3: see docs/projections.md.
 AUTO_STRENGTH = 2.0
@@ -56,7 +56,10 @@ class LinearMap(NamedTuple):
     def apply(self, X: Matrix) -> Floats:
         if sparse.issparse(X):
             return X @ self.components.T - self.components @ self.mean
-        return (X - self.mean) @ self.components.T
+        scores = np.empty((len(X), len(self.components)))
+        for part in row_blocks(*X.shape):
+            scores[part] = (X[part] - self.mean) @ self.components.T
+        return scores
 
 
 def graph_sums(W: sparse.csr_array, Z: Floats, power: float) -> Sums:
