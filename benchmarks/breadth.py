@@ -35,11 +35,12 @@ from benchmarks.harness import table, timed
 from benchmarks.inputs import mixture, surface, topics
 from benchmarks.networks import planted_links
 from nx_ddpg import cli, plotting
+from nx_ddpg._spectral.similarity_sums import COMPILED_POINTS
 from nx_ddpg.io.export import write_graph
 
 #: Seconds after which a measurement is given up.
 PATIENCE = 40
-#: The least size at which every compiled kernel is loaded.
+#: A size at which a call loads its compiled kernels. Those of SLPP start at a larger one.
 WARM_UP = 700
 
 
@@ -151,6 +152,7 @@ class Case(NamedTuple):
     call: Callable
     #: The name in `PEERS` of what users would call instead.
     peer: str = ""
+    warm_up: int = WARM_UP
 
 
 def search(d):
@@ -255,9 +257,9 @@ def analysis_cases():
     yield case(nd.find_communities, f"sparse {shapes}", "links", "X")
     yield case(nd.find_communities, "dense", "graph", note="no features", peer=LOUVAIN)
     yield case(nd.lpp, "sparse wide", "graph", "X")
-    yield case(nd.slpp, "sparse duplicates", "X")
+    yield case(nd.slpp, "sparse duplicates", "X")._replace(warm_up=COMPILED_POINTS)
     yield case(nd.mpme_embedding, shapes, "graph")
-    yield Case("SLPP", "dense", "", lambda d: nd.SLPP().fit_transform(d.X))
+    yield Case("SLPP", "dense", "", lambda d: nd.SLPP().fit_transform(d.X), "", COMPILED_POINTS)
     yield Case("LPP", "surface", "", lambda d: nd.LPP().fit_transform(d.X), SPECTRAL)
     yield Case("DDPGAffinity", "surface", "", lambda d: nd.DDPGAffinity().fit_transform(d.X), KNN)
     yield Case(
@@ -300,7 +302,8 @@ def file_cases():
                 cli.main(line.split(), standalone_mode=False)
 
         files = " ".join(re.findall(r"\w+\.\w+", line.partition(" -o ")[0]))
-        return Case(f"nx-ddpg {line.split()[0]}", "dense", files, call)
+        warm_up = COMPILED_POINTS if line.startswith("project") else WARM_UP
+        return Case(f"nx-ddpg {line.split()[0]}", "dense", files, call, warm_up=warm_up)
 
     out, given = "out.graphml", "graph.graphml"
     yield Case("write_graphml", "dense", "graph", lambda d: nd.write_graphml(d.graph, out), WRITER)
@@ -333,13 +336,9 @@ def peak_added(call):
     return seconds, max(sizes) - sizes[0]
 
 
-def measure(pipe, task, kind, sizes):
+def measure(pipe, task, needs, kind, sizes):
     """Send None as each call starts, and then what it took. A task is a case's number or a peer."""
-    call, needs = (
-        (PEERS[task[0]], task[1])
-        if isinstance(task, tuple)
-        else (CASES[task].call, CASES[task].needs)
-    )
+    call = PEERS[task] if task in PEERS else CASES[task].call
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         for n in sizes:
             data = Input(kind, n)
@@ -353,11 +352,11 @@ def measure(pipe, task, kind, sizes):
 
 
 @cache
-def isolated(task, kind, *sizes):
+def isolated(task, needs, kind, warm_up, *sizes):
     """Return what `measure` finds for each size after warming up, until a call is too slow."""
     context = multiprocessing.get_context("forkserver")
     ours, theirs = context.Pipe()
-    process = context.Process(target=measure, args=(theirs, task, kind, (WARM_UP, *sizes)))
+    process = context.Process(target=measure, args=(theirs, task, needs, kind, (warm_up, *sizes)))
     process.start()
     theirs.close()
     results = []
@@ -379,14 +378,14 @@ def shown(result):
 
 
 def row(position, kind, sizes, peers):
-    name, _, needs, _, peer = CASES[position]
-    results = isolated(position, kind, *sizes)
+    name, _, needs, _, peer, warm_up = CASES[position]
+    results = isolated(position, needs, kind, warm_up, *sizes)
     before, last = [None, *results][-2:]
     measured = isinstance(last, tuple)
     growth = f"{last[0] / before[0]:.0f}×" if measured and before else ""
     beside = ""
     if peers and peer and measured:
-        beside = f"{peer}: {shown(*isolated((peer, needs), kind, sizes[-1]))}"
+        beside = f"{peer}: {shown(*isolated(peer, needs, kind, WARM_UP, sizes[-1]))}"
     return [f"`{name}`", kind, *map(shown, results), growth, beside]
 
 
