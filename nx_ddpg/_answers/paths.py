@@ -4,7 +4,8 @@ import numpy as np
 from scipy import sparse
 
 from nx_ddpg._neighbors.search import grouped_keys
-from nx_ddpg._utils.arrays import BLOCK_ENTRIES, Floats, Ints, Pairs, ranks_in_groups
+from nx_ddpg._utils.arrays import BLOCK_ENTRIES, Floats, Ints, Matrix, Pairs, ranks_in_groups
+from nx_ddpg._utils.parallel import parallel_map
 
 #: The paths that are listed: so many for each node, and at least about a second's worth.
 PATHS_PER_NODE, LEAST_PATHS = 500, 10_000_000
@@ -22,15 +23,20 @@ def best_joined(
     paths = np.bincount(first.indices, minlength=len(onward)) * onward.astype(np.int64)
     order = np.argsort(paths, kind="stable")
     middles = order[paths[order].cumsum() <= max(PATHS_PER_NODE * n, LEAST_PATHS)]
-    first, second, found = first[:, middles], second[middles], []
+    first, second = first[:, middles], second[middles]
     closed = linked.astype(bool) + sparse.eye_array(n, dtype=bool, format="csr")
-    for rows in _blocks(first.astype(bool) @ onward[middles]):
-        product = first[rows] @ second
-        sums = ((product - product * closed[rows]).maximum(0)).tocoo()
-        best = largest_in_rows(sums, counts[rows])
-        found.append([rows[sums.row[best]], sums.col[best]])
+    blocks = _blocks(first.astype(bool) @ onward[middles])
+    found = parallel_map(_best_in_rows, (first, second, closed, counts), blocks)
     i, j = np.concatenate(found, axis=1)
     return Pairs.unordered(i, j, n)
+
+
+def _best_in_rows(shared: tuple[Matrix, Matrix, Matrix, Ints], rows: Ints) -> Pairs:
+    first, second, closed, counts = shared
+    product = first[rows] @ second
+    sums = ((product - product * closed[rows]).maximum(0)).tocoo()
+    best = largest_in_rows(sums, counts[rows])
+    return Pairs(rows[sums.row[best]], sums.col[best])
 
 
 def largest_in_rows(S: sparse.coo_array, counts: Ints) -> Ints:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from scipy import sparse
 
 from nx_ddpg._features.network import NetworkFeatures
 from nx_ddpg._features.pca import dense_if_filled
+from nx_ddpg._features.smoothing import in_strips
 from nx_ddpg._features.words import unit_rows
 from nx_ddpg._metrics.vectors import squared_norms
 from nx_ddpg._utils.arrays import Floats, Ints, Matrix
@@ -57,7 +59,11 @@ def views(features: NetworkFeatures, smoothed: Floats, landmarks: Ints) -> Itera
 
 def diffuse(step: sparse.csr_array, Y: Floats, damping: float, steps: int) -> Floats:
     """Take steps of personalised PageRank, ``F ← damping · step F + (1 − damping) Y``."""
-    F, step, restart = Y, damping * step, (1 - damping) * Y
+    return in_strips(partial(_diffused, damping * step, 1 - damping, steps), Y)
+
+
+def _diffused(step: sparse.csr_array, restarting: float, steps: int, Y: Floats) -> Floats:
+    F, restart = Y, restarting * Y
     for _ in range(steps):
         F = step @ F
         F += restart
@@ -84,7 +90,9 @@ def _smoothed_cosines(X: Matrix, step: sparse.csr_array, reach: Floats, landmark
     mean = X.mean(axis=0)
 
     def smoothed_times(directions: Floats) -> Floats:
-        return diffuse(step, X @ directions - mean @ directions, DAMPING, STEPS)
+        moved = X @ directions
+        moved -= mean @ directions
+        return diffuse(step, moved, DAMPING, STEPS)
 
     K = smoothed_times(X.T @ reach - np.outer(mean, reach.sum(axis=0)))
     sketch = np.random.default_rng(0).standard_normal((X.shape[1], SKETCH), np.float32)

@@ -1,9 +1,13 @@
 """Features made less noisy by the links: each node's own, plus those that a random walk meets."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 from scipy import sparse
 
-from nx_ddpg._utils.arrays import Floats
+from nx_ddpg._utils.arrays import BLOCK_ENTRIES, Floats
+from nx_ddpg._utils.parallel import parallel_map
 
 #: The probability that a walk goes on, and the steps after which a tenth of the walks are left.
 DAMPING, STEPS = 0.9, 20
@@ -11,6 +15,20 @@ DAMPING, STEPS = 0.9, 20
 SURROUNDINGS = 0.135
 #: Where opposites attract, successive steps cancel, so the sum needs this much more weight.
 OPPOSITES = 6.0
+#: Columns that go through a walk together, at the least. Fewer are no quicker.
+STRIP = 64
+
+
+def in_strips(function: Callable[..., Floats], *arrays: Floats) -> Floats:
+    """Apply a function that treats each column by itself to strips of columns, in parallel."""
+    n, columns = arrays[0].shape
+    step = max(STRIP, BLOCK_ENTRIES // n)
+    strips = [[Y[..., at : at + step] for Y in arrays] for at in range(0, columns, step)]
+    return np.hstack(parallel_map(_on_strip, function, strips))
+
+
+def _on_strip(function: Callable[..., Floats], strip: list[Floats]) -> Floats:
+    return function(*map(np.ascontiguousarray, strip))
 
 
 def transitions(W: sparse.csr_array) -> sparse.csr_array:
@@ -32,13 +50,15 @@ def surroundings(A: sparse.csr_array, Z: Floats, signs: Floats) -> Floats:
     """
     degree = 1 + A.sum(axis=1)
     walk = sparse.diags_array(DAMPING / degree) @ (A + sparse.eye_array(len(Z)))
-    walk, own = (
-        walk.astype(np.float32),
-        Z.astype(np.float32, order="C"),
-    )  # Memory traffic is the cost.
-    flips, total = signs.astype(np.float32), np.zeros_like(own)
+    walk, own, flips = (M.astype(np.float32) for M in (walk, Z, signs))  # Half the memory traffic.
+    total = in_strips(partial(_walked, walk), own, flips)
+    return total * np.interp(signs, (-1, 0), (OPPOSITES, 1))
+
+
+def _walked(walk: sparse.csr_array, own: Floats, flips: Floats) -> Floats:
+    total = np.zeros_like(own)
     for _ in range(STEPS):
         total += own
         total = walk @ total
         total *= flips
-    return total * np.interp(signs, (-1, 0), (OPPOSITES, 1))
+    return total

@@ -9,6 +9,7 @@ from scipy import sparse
 import nx_ddpg as nd
 from benchmarks.networks import measurements, planted_links, word_counts
 from nx_ddpg._classification.ridge import RIDGE, kernel_ridge
+from nx_ddpg._classification.views import diffuse
 from tests import awkward
 
 Y = np.arange(900) % 3
@@ -120,3 +121,14 @@ def test_cora(data_folder):
     G, X, y = nd.datasets.load_cora(return_X_y=True)
     seeds = pd.Series(y).groupby(y).sample(20, random_state=0)
     assert (nd.classify_nodes(G, X, seeds).labels == y).mean() > 0.8
+
+
+def test_diffusion_in_strips_of_columns_is_personalised_pagerank(monkeypatch):
+    monkeypatch.setattr("nx_ddpg._features.smoothing.BLOCK_ENTRIES", 1)
+    G = nx.cycle_graph(150)
+    G.add_edges_from([(0, 70), (0, 100)])
+    step = nx.to_scipy_sparse_array(nx.stochastic_graph(G.to_directed())).T.tocsr()
+    found = diffuse(step, np.eye(150), 0.5, 50)
+    for node in 0, 70, 149:
+        expected = nx.pagerank(G, 0.5, {node: 1}, tol=1e-13)
+        np.testing.assert_allclose(found[:, node], list(expected.values()), atol=1e-10)

@@ -109,7 +109,9 @@ def test_any_small_graph(n, m, width, seed):
         assert shared == len(nx.common_neighbors(G, u, v))
 
 
-def test_paths_agree_with_dense_products():
+@pytest.mark.parametrize("work", [20, 10**6])
+def test_paths_agree_with_dense_products(work, monkeypatch):
+    monkeypatch.setattr(paths._blocks, "__defaults__", (work,))
     A, B = (sparse.random_array((30, 30), density=0.3, rng=seed, format="csr") for seed in (0, 1))
     arcs, weights = Pairs(*np.indices((30, 30)).reshape(2, -1)), np.arange(30.0)[:, None]
     expected = (A.toarray() * weights.T) @ B.toarray().T
