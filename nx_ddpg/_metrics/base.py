@@ -58,7 +58,7 @@ class Metric(ABC):
         return values if self.power == 1 else np.sqrt(values)
 
     def rough_block(self, rows: Ints, columns: Ints) -> Floats:
-        """Return `block` times a constant, more quickly and to within `rough_error`."""
+        """Return an increasing function of `block`, more quickly and to within `rough_error`."""
         return self.block(rows, columns)
 
     def rough_error(self, rows: Ints, values: Floats) -> Floats | float:

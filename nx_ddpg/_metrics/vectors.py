@@ -80,13 +80,21 @@ class SquaredEuclidean(VectorMetric):
         return self.link(squared)
 
     def block(self, rows: Ints, columns: Ints) -> Floats:
-        squared = self._products(-2 * self._centred[rows], columns)
-        norms = self._norms if self.offsets is None else self._norms + self.offsets
-        squared += norms[rows, None]
-        squared += norms[columns]
-        i, j = cancelled(squared, norms[rows])
+        squared = self.rough_block(rows, columns)
+        i, j = cancelled(squared, self._sizes[rows])
         squared[i, j] = self._pair_by_pair(rows[i], columns[j])
         return self.link(squared)
+
+    def rough_block(self, rows: Ints, columns: Ints) -> Floats:
+        squared = self._products(-2 * self._centred[rows], columns)
+        squared += self._sizes[rows, None]
+        squared += self._sizes[columns]
+        return squared
+
+    def rough_error(self, rows: Ints, values: Floats) -> Floats:
+        """The product errs by ``ε (‖x‖² + ‖y‖²)``, which is below ``ε (3‖x‖² + 2‖x − y‖²)``."""
+        epsilon = (self.X.shape[1] + 8) * float(np.finfo(float).eps)
+        return epsilon * (3 * self._sizes[rows] + 2 * np.abs(values))
 
     def _products(self, left: Matrix, columns: Ints) -> Floats:
         X = self._centred
@@ -115,6 +123,10 @@ class SquaredEuclidean(VectorMetric):
     @cached_property
     def _norms(self) -> Floats:
         return squared_norms(self._centred)
+
+    @cached_property
+    def _sizes(self) -> Floats:
+        return self._norms if self.offsets is None else self._norms + self.offsets
 
 
 class Euclidean(SquaredEuclidean):

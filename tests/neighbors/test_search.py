@@ -35,10 +35,12 @@ def test_neighbours_ignore_shift_and_scale(seed, shift, factor, k, form):
     np.testing.assert_array_equal(nearest(make_metric(moved, "sqeuclidean"), k).indices, expected)
 
 
-def test_search_is_exact_in_tight_clusters_far_apart():
+@pytest.mark.parametrize("gap", [1e6, 1e8])
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
+def test_search_is_exact_in_tight_clusters_far_apart(form, gap):
     rng = np.random.default_rng(0)
-    X = rng.normal(size=(400, 20)) + 1e6 * rng.integers(0, 3, (400, 1))
-    found = nearest(make_metric(X, "sqeuclidean"), 4)
+    X = rng.normal(size=(400, 20)) + gap * rng.integers(0, 3, (400, 1))
+    found = nearest(make_metric(form(X), "sqeuclidean"), 4)
     np.testing.assert_array_equal(found.indices, brute_force(cdist(X, X), 4))
 
 
