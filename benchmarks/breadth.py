@@ -183,8 +183,8 @@ METRICS = [
     ("euclidean", {}, "surface", ""),
     ("gaussian", {}, "dense", ""),
     ("manhattan", {}, "dense sparse", ""),
-    ("minkowski", {"p": 3}, "dense sparse", "sparse"),
-    ("kernel", {"kernel": "rbf"}, "dense sparse", "dense"),
+    ("minkowski", {"p": 3}, "dense sparse", ""),
+    ("kernel", {"kernel": "poly"}, "dense", "dense"),
     ("correlation", {}, "dense sparse", ""),
     ("chi2", {}, "dense sparse", "sparse"),
     ("jaccard", {}, "codes sparse", ""),
@@ -219,14 +219,16 @@ def case(function, kinds, *arguments, note="", peer="", **keywords):
 
 
 def graph_cases():
-    kinds = "hubs components duplicates wide"
+    kinds = "hubs components duplicates"
     yield case(nd.ddpg_graph, f"dense {kinds}", "X", peer=KNN)
+    yield case(nd.ddpg_graph, "wide", "X")
     yield case(nd.ddpg_graph, "sparse", "X", note="cosine", peer=KNN, metric="cosine")
     yield case(nd.ddpg_graph, "surface", "X", note="degree", degree=6)
     yield case(nd.ddpg_path, "surface", "X", [0.1, 0.3, 1], n_neighbors=10)
     yield case(nd.ddpg_matrix, "dense", "distances", note="precomputed", metric="precomputed")
     yield case(nd.ddpg_matrix, "dense", "X", note="geodesic", metric="geodesic")
-    yield case(nd.knn_graph, "dense duplicates wide", "X", peer=KNN)
+    yield case(nd.knn_graph, "dense duplicates", "X", peer=KNN)
+    yield case(nd.knn_graph, "wide", "X")
     yield case(nd.knn_graph, "sparse", "X", note="cosine", peer=KNN, metric="cosine")
     for name, params, searched, linked in METRICS:
         given = {"note": name, "metric": name, "metric_params": params}
@@ -240,8 +242,8 @@ def graph_cases():
     yield case(nd.epsilon_graph, "dense", "X", "epsilon", peer=RADIUS)
     yield case(nd.b_matching_graph, "dense", "X", 4)
     yield case(nd.sample_dependent_graph, "sparse", "X", max_neighbors=10)
-    yield case(nd.refine_graph, f"sparse {kinds}", "links", "X")
-    yield case(nd.rewire_graph, "sparse hubs components duplicates", "links", "X")
+    yield case(nd.refine_graph, f"sparse {kinds} wide", "links", "X")
+    yield case(nd.rewire_graph, "sparse hubs", "links", "X")
     yield case(nd.rewire_graph, "hubs", "links", note="no features")
     yield case(nd.smooth_features, "sparse", "links", "X")
 
@@ -250,14 +252,14 @@ def analysis_cases():
     shapes = "hubs components surface"
     yield case(nd.explain_edges, "hubs", "links", "refined")
     yield case(nd.propagate_labels, shapes, "graph", "seeds")
-    yield case(nd.classify_nodes, f"sparse {shapes}", "links", "X", "seeds")
+    yield case(nd.classify_nodes, "sparse hubs surface", "links", "X", "seeds")
     yield case(nd.audit_labels, shapes, "graph", "labels")
     yield case(nd.suggest_seeds, shapes, "graph", "seeds", 20)
-    yield case(nd.suggest_links, "sparse hubs duplicates", "links", "X")
+    yield case(nd.suggest_links, "sparse hubs", "links", "X")
     yield case(nd.find_communities, f"sparse {shapes}", "links", "X")
     yield case(nd.find_communities, "dense", "graph", note="no features", peer=LOUVAIN)
     yield case(nd.lpp, "sparse wide", "graph", "X")
-    yield case(nd.slpp, "sparse duplicates", "X")._replace(warm_up=COMPILED_POINTS)
+    yield case(nd.slpp, "sparse", "X")._replace(warm_up=COMPILED_POINTS)
     yield case(nd.mpme_embedding, shapes, "graph")
     yield Case("SLPP", "dense", "", lambda d: nd.SLPP().fit_transform(d.X), "", COMPILED_POINTS)
     yield Case("LPP", "surface", "", lambda d: nd.LPP().fit_transform(d.X), SPECTRAL)

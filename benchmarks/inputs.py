@@ -15,8 +15,11 @@ def mixture(n, d=100):
     """Ten overlapping clouds whose spread falls off across the dimensions, as in embeddings."""
     rng = np.random.default_rng(0)
     y = rng.integers(10, size=n)
-    X = 0.6 * rng.normal(size=(10, d))[y] + rng.normal(size=(n, d))
-    return X / np.sqrt(np.arange(1, d + 1)), y
+    centres, X = 0.6 * rng.normal(size=(10, d)), rng.normal(size=(n, d))
+    for cloud, centre in enumerate(centres):  # In place, since X may take gigabytes.
+        np.add(X, centre, out=X, where=(y == cloud)[:, None])
+    X /= np.sqrt(np.arange(1, d + 1))
+    return X, y
 
 
 def surface(n):
