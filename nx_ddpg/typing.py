@@ -25,6 +25,7 @@ DataLike: TypeAlias = MatrixLike | Mapping[Any, MatrixLike] | nx.Graph
 FeaturesLike: TypeAlias = str | Sequence[str] | Mapping[Any, MatrixLike] | MatrixLike
 #: An attribute's name, classes by node, a class for each node in order, or a result.
 LabelsLike: TypeAlias = str | Mapping[Any, Any] | pd.Series | Sequence[Any] | np.ndarray | HasLabels
+#: A metric's name, or a symmetric function of two vectors.
 MetricLike: TypeAlias = str | Callable[..., float]
 #: Keywords for a metric, or the JSON text of them that a report holds.
 MetricParams: TypeAlias = Mapping[str, Any] | str

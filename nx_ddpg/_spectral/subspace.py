@@ -9,7 +9,7 @@ from scipy import linalg, sparse
 from nx_ddpg._spectral.frames import NEGLIGIBLE, Frame, whitening
 from nx_ddpg._utils.arrays import Floats, Matrix, row_blocks
 
-#: The automatic regularisation. Accuracy is about flat from 1 to 3: see docs/projections.md.
+#: The automatic regularisation. Accuracy is about flat from 1 to 3: see docs/accuracy.md.
 AUTO_STRENGTH = 2.0
 #: Principal directions that are searched beyond twice those wanted. The ridge shuts out the rest.
 SPARE_RANK = 32

@@ -25,8 +25,9 @@ BYTES_PER_SCORE = 120
 class Classification(Propagation):
     """The result of `classify_nodes`: a `Propagation`, and the evidence behind it."""
 
-    #: A row for "features", "links" and "both". ``accuracy`` is the share of seeds that the source
-    #: gets right when they are left out, and ``weight`` is its share in the answer.
+    #: A DataFrame with the rows "features", "links" and "both". ``accuracy`` is the share of seeds
+    #: that the source gets right when they are left out, and ``weight`` is its share in the answer.
+    #: A class's only seed cannot be left out, and does not count.
     evidence: pd.DataFrame
     #: How the features were read: ``smoothing``, ``column_types`` and ``nodes_without_features``.
     report: dict[str, object]

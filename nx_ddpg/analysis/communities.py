@@ -28,9 +28,9 @@ TYPICAL_NODES, NAME_TERMS, NAME_WIDTH = 3, 3, 50
 class Communities:
     """The result of `find_communities`. Communities are numbered from 0, the largest first."""
 
-    #: Each node's community, or -1 if it has neither links nor features.
+    #: A Series of each node's community, or -1 if it has neither links nor features.
     labels: pd.Series
-    #: By community: its ``size``, a ``name`` that no other has, and lists of its most telling
+    #: A DataFrame by community, with its ``size``, a unique ``name``, and lists of its most telling
     #: ``terms`` and most ``typical`` nodes.
     summary: pd.DataFrame
     #: The ``method``, the ``weight`` that was read, and how the features were read.
@@ -59,9 +59,7 @@ def find_communities(
 ) -> Communities:
     """Divide a network into communities, and name each by what sets it apart.
 
-    The Leiden algorithm [1] divides the graph of nearest neighbours by `smooth_features`, or
-    without features the links themselves. Given their number, k-means divides those features, or
-    Leiden's communities are merged if that suits the links better.
+    Both the links and the features count, so a node without links still joins a community.
 
     Parameters
     ----------
@@ -97,6 +95,20 @@ def find_communities(
         If the features or an argument are unusable, or too few nodes differ for `n_communities`.
     nx.NetworkXPointlessConcept
         If there are no nodes.
+
+    Notes
+    -----
+    The method depends on what is given.
+
+    - Features: the Leiden algorithm [1]_, from graspologic-native, on each node's 15 nearest by
+      `smooth_features`. The links take over as far as the features say nothing of them.
+    - Features and `n_communities`: k-means on those features, averaged over that graph.
+    - Only links: Leiden on the links.
+    - Links and `n_communities`: Leiden's communities merged, or k-means on the nodes'
+      neighbourhoods, whichever has the higher modularity.
+
+    A term is a word that is present, a category such as "city: Paris", or a measurement in the top
+    or bottom quarter, such as "high income".
 
     References
     ----------

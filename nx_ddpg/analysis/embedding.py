@@ -16,10 +16,12 @@ from nx_ddpg._utils.checks import positive_integer
 def mpme_embedding(
     G: nx.Graph, n_components: int = 2, *, weight: str | None = "weight"
 ) -> pd.DataFrame:
-    """Embed the nodes by kernel PCA of the latent covariance ``K = (I + L(w))⁻¹``.
+    """Give each node coordinates, from the edges alone.
 
-    The coordinates are the lowest non-constant eigenvectors of ``L(w)``, each scaled by
-    ``1 / √(1 + γ)``. Here ``w`` is the edge weights, divided by λ* if they are those of a DDPG.
+    This is maximum posterior manifold embedding (MPME): kernel PCA of ``K = (I + L(w))⁻¹``, the
+    covariance of latent points that a DDPG defines. The coordinates are the lowest non-constant
+    eigenvectors of the Laplacian ``L(w)``, each scaled by ``1 / √(1 + γ)`` for its eigenvalue γ.
+    Here ``w`` is the edge weights, divided by the report's λ* if they are those of a DDPG.
 
     With c connected components, the first c − 1 coordinates only separate them, largest first. To
     draw such a graph, embed each component on its own, or learn it with ``keep_connected=True``.
@@ -47,6 +49,11 @@ def mpme_embedding(
         If G has no nodes.
     networkx.ExceededMaxIterations
         If the eigenvectors do not converge.
+
+    Notes
+    -----
+    Up to 600 nodes the eigenvectors come from LAPACK. Larger graphs use LOBPCG under a multigrid
+    preconditioner, until each residual is below 10⁻⁴ of its eigenvalue.
 
     Examples
     --------

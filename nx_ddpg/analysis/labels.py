@@ -26,15 +26,18 @@ from nx_ddpg.typing import Auto, LabelsLike
 class Propagation:
     """The result of `propagate_labels`, by node in the graph's order."""
 
-    #: None where no seed reaches.
+    #: A Series of each node's class, or None where no seed reaches it.
     labels: pd.Series
-    #: The lead of the best score over the second: from 0 (a tie, or unreached) to 1 (a seed).
+    #: A Series of the best score's lead over the second, from 0 (a tie, or unreached) to 1 (a
+    #: seed). It ranks nodes, but is not a calibrated probability.
     confidence: pd.Series
-    #: A column for each class. Rows sum to 1, or to 0 where no seed reaches.
+    #: A DataFrame with a column for each class. Rows sum to 1, or to 0 where no seed reaches.
     scores: pd.DataFrame
-    #: The rule that was used: "lgc", "harmonic" or "poisson", its α, and "given", "auto" or None.
+    #: The rule that was used: "lgc", "harmonic" or "poisson", or "blend" after `classify_nodes`.
     method: str
+    #: The rule's α.
     alpha: float
+    #: Where the classes' sizes came from: "given", "auto", or None if they were not corrected.
     priors: str | None
     #: The given values that were read as no label, besides None and NaN.
     unlabeled: tuple[Hashable, ...]
@@ -91,15 +94,16 @@ def propagate_labels(
         The other values that mean no label. By default -1 does if every node has a value, unless
         the values are just -1 and 1. An empty list makes -1 a class.
     method : {"auto", "lgc", "harmonic", "poisson"}
-        Local and global consistency [1], the harmonic function [2] or Poisson learning [3], each
-        solved to convergence. "auto" is harmonic with inferred `priors` and a closing vote among
-        each node's neighbours. If the graph fails to predict the seeds, their shares decide.
-        If many seeds look wrong, it solves "lgc" instead.
+        Local and global consistency [1]_, the harmonic function [2]_ or Poisson learning [3]_, each
+        solved to convergence. "auto" solves "harmonic", or "lgc" if many seeds look wrong. It then
+        corrects for class sizes, and takes a vote among each node's neighbours. Where the graph
+        fails to predict the seeds, it favours the classes with the most seeds.
     alpha : float, optional
         How far labels travel, above 0 and up to 1. By default 0.9 for "lgc", which needs less than
         1, 0.99 for "auto", and 1 for the other two.
     laplacian : {"normalized", "unnormalized"}
-        ``(I − αS) F = Y``, or ``(L + μI) F = μY`` with ``α = 1 / (1 + μ)``. Unused if α is 1.
+        The system to solve: ``(I − αS) F = Y``, or ``(L + μI) F = μY`` with ``α = 1 / (1 + μ)``.
+        Unused if α is 1.
     priors : mapping, Series or "auto", optional
         The classes' relative sizes, which the labels of the other nodes are then made to follow.
         "auto" infers a milder correction from the graph and the seeds.
@@ -118,7 +122,7 @@ def propagate_labels(
     Raises
     ------
     ValueError
-        If there is no seed, a weight is negative or no number, or an argument is unusable.
+        If there is no seed, a weight is negative or not a number, or an argument is unusable.
         If the labels are an array and the nodes are row numbers in another order.
     nx.NodeNotFound
         If a seed is not a node of G.
@@ -129,10 +133,10 @@ def propagate_labels(
 
     References
     ----------
-    .. [1] D. Zhou et al., "Learning with Local and Global Consistency", NIPS 2003.
-    .. [2] X. Zhu, Z. Ghahramani and J. Lafferty, "Semi-Supervised Learning Using Gaussian Fields
+    .. [1] Zhou et al., "Learning with Local and Global Consistency", NIPS 2003.
+    .. [2] Zhu, Ghahramani and Lafferty, "Semi-Supervised Learning Using Gaussian Fields
        and Harmonic Functions", ICML 2003.
-    .. [3] J. Calder et al., "Poisson Learning: Graph Based Semi-Supervised Learning at Very Low
+    .. [3] Calder et al., "Poisson Learning: Graph Based Semi-Supervised Learning at Very Low
        Label Rates", ICML 2020.
 
     Examples

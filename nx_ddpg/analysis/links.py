@@ -69,7 +69,7 @@ def explain_edges(
 
         - ``source``, ``target``: the ends, in the direction of a link of G if there is one.
         - ``status``: "kept", "removed" or "added".
-        - ``reason``: in words, each of which the row's numbers bear out.
+        - ``reason``: why, in words. The notes list the reasons.
         - ``dissimilarity``, and ``weight`` in H, which is 0 for a removed link.
         - ``shared_neighbors``: the nodes linked to both ends, in G or H.
         - ``suspicion``: the percentile rank of the dissimilarity, from 0 to 1, divided by
@@ -79,6 +79,26 @@ def explain_edges(
     ------
     ValueError
         If the graphs differ in their nodes, or the dissimilarities need `features`.
+
+    Notes
+    -----
+    Each pair gets the first reason that is true of it.
+
+    taken on trust
+        It has just the weight that ``link_trust`` grants, or an end that cannot be compared.
+    holds the network together
+        It is held at weight 0.3 by ``keep_connected``.
+    similar; fairly similar
+        It is linked, within half of the ``scale``, and in the table's most similar half, or nine
+        tenths.
+    weakly similar
+        It is linked, and within the ``scale``.
+    dissimilar, but linked; too dissimilar
+        It is at the ``scale`` or beyond it, or its cosine is not positive.
+    the ends have nearer neighbours; one end has a nearer neighbour
+        It was removed, and both ends, or one, have an edge of less dissimilarity.
+    not similar enough
+        It was removed, though neither end has such an edge.
 
     Examples
     --------

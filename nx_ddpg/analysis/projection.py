@@ -75,7 +75,10 @@ class Projection:
         *,
         nodelist: Iterable[Hashable] | None = None,
     ) -> pd.DataFrame:
-        """Project new points, given in any of the forms that `slpp` takes."""
+        """Project new points, given in any of the forms that `slpp` takes.
+
+        The result is ``(X − mean) @ components.T``. A table's columns are matched by name.
+        """
         points = as_points(self._in_order(data), self._in_order(features), nodelist)
         if points.matrix.shape[1] != len(self.mean):
             raise ValueError(
@@ -107,22 +110,20 @@ def lpp(
 ) -> Projection:
     """Find the linear projection of the features that keeps linked nodes closest.
 
-    With X centred, the directions solve ``(XᵀLX + rI) a = γ XᵀDX a`` for the least γ. The ridge r
-    keeps out directions of little variance, which fit the given nodes and no others.
+    This is locality preserving projection (LPP). With the features X centred, D the graph's degrees
+    and L its Laplacian, the directions solve ``(XᵀLX + rI) a = γ XᵀDX a`` for the least γ. The
+    ridge r keeps out directions of little variance, which fit the given nodes and no others.
 
     Parameters
     ----------
     G : networkx graph
-        Any graph with non-negative weights.
+        Any graph with non-negative weights. A directed one counts as ``W + Wᵀ``.
     features : str, list of str, mapping, DataFrame or matrix
         The nodes' features, dense or sparse.
     n_components : int
         Dimensions of the projection.
     regularization : float or "auto"
-        r as a multiple of the eigenvalue of ``XᵀLX`` that follows the ``n_components`` largest.
-        "auto" is 2. From 1 up, each node's weights are first divided by their sum, and direction
-        i is scaled to ``aᵀXᵀDX a = γ₁ / γᵢ``. Both fade out below 1, and 0 is the papers' problem:
-        the weights as given, and ``aᵀXᵀDX a = 1``.
+        The strength of the ridge, ρ in the notes. "auto" is 2, and 0 is LPP as published.
     max_rank : int, optional
         Seek the directions among this many principal components. By default those that the ridge
         leaves relevant: ``2 * n_components + 32``, divided by a regularization that is below 1.
@@ -142,6 +143,35 @@ def lpp(
         If features or weights are invalid, or span fewer than ``n_components`` directions.
     networkx.NetworkXPointlessConcept
         If there are no edges.
+
+    Notes
+    -----
+    Without a ridge, LPP whitens the features, so among many features it picks noise. For k
+    components:
+
+    ================== ============================================= ====================
+    what               ρ ≥ 1                                         ρ = 0
+    ================== ============================================= ====================
+    r                  ρ times the (k+1)-th largest eigenvalue of    0
+                       ``XᵀLX``, or the k-th if X has rank k
+    weights            each row divided by its sum, so that a few    as given
+                       tight groups cannot decide the result
+    scale of direction ``aᵀXᵀDX a = γ₁ / γᵢ``                        ``aᵀXᵀDX a = 1``
+    searched within    the first 2k + 32 principal components        the whole range of X
+    ================== ============================================= ====================
+
+    Between 0 and 1, the row sums and ``γ₁ / γᵢ`` are raised to the power ρ. After its rows are
+    divided, an undirected graph counts as ``(W + Wᵀ) / 2``. Before r is read off, the eigenvalues
+    γ at r = 0 are raised to at least 0.001, which keeps r positive where linked points coincide.
+
+    Constant or repeated columns, and more features than points, need no care. Time is linear in
+    nodes and edges.
+
+    The principal components are exact if points or features number at most 600, or at most four
+    times the components. Otherwise they come from randomised subspace iteration, which keeps a
+    sparse matrix sparse. On texts that moves the embedding by a few percent, and so can the order
+    of the rows. With ρ = 0 they are always exact, which without ``max_rank`` takes time cubic in
+    the lesser of points and features.
 
     Examples
     --------
@@ -179,7 +209,8 @@ def slpp(
 ) -> Projection:
     """Project points by `lpp` on their `sample_dependent_graph`, without building that graph.
 
-    Time is quadratic in the number of points, and memory is linear.
+    This is sample-dependent locality preserving projection (SLPP). It has no number of neighbours
+    to choose. Time is quadratic in the number of points, and memory is linear.
 
     Parameters
     ----------

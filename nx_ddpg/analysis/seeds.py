@@ -41,7 +41,8 @@ def audit_labels(
     DataFrame
         A row for each labelled node, the most suspect first. ``label`` is the given class and
         ``suggested`` the predicted one. ``suspicion``, from 0 to 1, is the share of the node's
-        scores that other classes get. Where no other label reaches, these are None and 0.
+        scores that other classes get. Where no other label reaches, these are None and 0. A class's
+        only label, such as a misspelt one, has suspicion 1. Suspicion is not a probability.
 
     Raises
     ------

@@ -61,9 +61,11 @@ def suggest_links(
         The most rows with the same ``source``. A pair may then be listed for both of its ends.
     year : str, mapping or Series, optional
         The nodes' years or dates, or the attribute that holds them. No ``target`` is then later
-        than its ``source``. Otherwise, unless `per_node` is given, it has more incoming links.
+        than its ``source``, and a node without a year may be at either end. Without years or
+        `per_node`, the ``target`` is the end with more incoming links.
     duplicates : {"exclude", "include", "only"}
         What to do with pairs whose features are nearly the same, such as two versions of a paper.
+        That is a cosine above about 0.9 for texts, and far higher where many nodes are alike.
     show : str or list of str, optional
         Node attributes to add as columns: "title" gives ``source_title`` and ``target_title``.
     feature_names : list of str, optional
@@ -79,7 +81,8 @@ def suggest_links(
         The likeliest first. Pairs without evidence are left out, so there may be fewer rows than
         asked for. ``attrs`` counts the unlinked ``near_duplicates``, and holds the report.
 
-        - ``source``, ``target``, and a ``score`` from 0 to 1.
+        - ``source``, ``target``, and a ``score`` from 0 to 1: roughly the chance of a link, if a
+          tenth of the links were missing at random.
         - ``shared_neighbors``: the nodes linked to both ends.
         - ``similar_linked``: of each end's ten most similar nodes by links and ten by features,
           those linked to the other end, summed by their similarity.
@@ -92,6 +95,13 @@ def suggest_links(
         If the features, the years or an argument are unusable.
     MemoryError, nx.NetworkXPointlessConcept
         If too many rows are asked for, or there are no nodes.
+
+    Notes
+    -----
+    A tenth of the links is hidden at a time. Only candidates are scored: each node's best by shared
+    neighbours, by features, and by the links of similar nodes. In a large network the busiest hubs
+    and words propose none, which keeps the work linear. The search for similar nodes is quadratic
+    without the extra ``large``.
 
     Examples
     --------

@@ -149,7 +149,11 @@ SOLVER = (
     ),
     option("--degree", type=float, help="Ask for this mean degree instead of a --lam."),
     option("--tol", type=float, help="The residual at which the solve stops."),
-    option("--solver", type=click.Choice(["auto", "exact", "sampled"]), help="[default: auto]"),
+    option(
+        "--solver",
+        type=click.Choice(["auto", "exact", "sampled"]),
+        help="sampled is quicker on large inputs, and a few percent off.  [default: auto]",
+    ),
     option("--max-iter", type=int, help="The most evaluations that the solve may take."),
     option("--seed", type=int, help="The seed of any sampling."),
     N_JOBS,

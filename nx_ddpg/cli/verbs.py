@@ -100,7 +100,7 @@ def refine(job: Job, explain: str | None) -> None:
 )
 @EXPLAIN
 def rewire(job: Job, explain: str | None) -> None:
-    """Refine a network, and add the links that it lacks.
+    """Refine a network, and add edges between similar nodes.
 
     SOURCE is an edge list, a graph file, or one of the data sets wiki, cora and citeseer.
 
@@ -139,13 +139,13 @@ def sg(job: Job) -> None:
     option(
         "--method",
         type=click.Choice(["auto", "lgc", "harmonic", "poisson"]),
-        help="[default: auto]",
+        help="The rule of propagation.  [default: auto]",
     ),
     option("--alpha", type=float, help="How far labels spread, between 0 and 1."),
     option(
         "--laplacian",
         type=click.Choice(["normalized", "unnormalized"]),
-        help="[default: normalized]",
+        help="The Laplacian that the rule uses.  [default: normalized]",
     ),
     option(
         "--prior",

@@ -41,7 +41,11 @@ class DDPGAffinity(ClassNamePrefixFeaturesOutMixin, TransformerMixin, DDPGEstima
         return self
 
     def transform(self, X: MatrixLike) -> sparse.csr_array:
-        """Return affinities to the fitted points. An unseen point mixes its neighbours' rows."""
+        """Return affinities to the fitted points.
+
+        The fitted points get the DDPG's weights. An unseen point gets a weighted mean of the rows
+        of its five nearest fitted points.
+        """
         check_is_fitted(self)
         X = self._features(X)
         # Duplicate points have different rows, so the fitted data is matched by position.

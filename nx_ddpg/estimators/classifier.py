@@ -41,17 +41,30 @@ class DDPGClassifier(ClassifierMixin, DDPGEstimator):
     Attributes
     ----------
     classes_ : ndarray
+        The classes, in the order of the scores' columns.
     transduction_ : ndarray
         The label of each fitted point, or -1 where no labelled point reaches it (NaN if -1 is a
         class).
     label_distributions_ : ndarray of shape (n_samples, n_classes)
+        The fitted points' scores. A row is zero where no labelled point reaches.
     confidence_ : ndarray
+        The lead of each fitted point's best score over its second.
     method_, alpha_
         The rule that was used.
     unlabeled_ : tuple
         The values of ``y`` that were read as no label, besides None and NaN.
     affinity_matrix_, report_
         As in `DDPGAffinity`.
+
+    Notes
+    -----
+    `predict` always gives a class. It averages the scores of the five nearest fitted points that
+    have a label, weighted by the inverse of their dissimilarity. A point equal to a fitted one
+    takes that point's scores.
+
+    With ``metric="precomputed"``, it takes the dissimilarities from new points to the fitted ones.
+    With ``metric="gower"``, new points are read with the fitted ranges, and a new category differs
+    from all the fitted ones.
 
     Examples
     --------

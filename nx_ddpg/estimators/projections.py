@@ -44,7 +44,7 @@ class SLPP(_Projector):
     Attributes
     ----------
     components_, mean_, eigenvalues_, regularization_
-        As in `projection_`.
+        Those fields of the `Projection`.
     projection_ : Projection
         What `slpp` returned.
 

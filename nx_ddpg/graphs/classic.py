@@ -44,9 +44,15 @@ def knn_graph(
     mutual : bool
         Join two points only if each lists the other. By default one is enough.
     weighting : {"binary", "heat", "inverse", "llr"}
-        With d the edge's ``distance``, as in `ddpg_graph`: 1; ``exp(−d² / 2 width²)``;
-        ``1 / d`` in units of the shortest edge; or the non-negative shares with which neighbours
-        best reconstruct each point, averaged over both ends. A share of zero is no edge.
+        How to weigh an edge whose ``distance``, as in `ddpg_graph`, is d.
+
+        - "binary": 1.
+        - "heat": ``exp(−d² / 2 width²)``.
+        - "inverse": ``d_min / d``, with d_min the least positive d of an edge. Identical points
+          and near-duplicates get 1.
+        - "llr", local linear reconstruction: the non-negative shares, summing to 1, with which
+          its neighbours best reconstruct each point, averaged over both ends. A share of zero is
+          no edge. It works with every metric but a sparse precomputed matrix.
     width : float, optional
         The width of "heat". By default the edges' mean distance, with outliers capped.
     data, features, metric, metric_params, nodelist, n_jobs
@@ -161,6 +167,16 @@ def b_matching_graph(
         As in `ddpg_graph`, or if there are more than 50,000 points.
     networkx.NetworkXUnfeasible
         If both ``b`` and the number of points are odd, or too few pairs can be joined.
+
+    Notes
+    -----
+    SciPy's HiGHS solves the linear relaxation on near pairs. All other pairs are then priced, and
+    those that would lower the total are added, until none is left. That matters in many dimensions,
+    where most points' nearest neighbours are the same few hubs. The solution is integral except on
+    a few odd cycles, which a small integer program mends. Time is quadratic in the points.
+
+    The lower bound is loose for b = 1, and when b is odd and an odd number of points lies far from
+    the rest. Such a group needs an edge to the outside, which may then not be the shortest one.
 
     References
     ----------

@@ -49,6 +49,10 @@ def ddpg_graph(
 ) -> nx.Graph:
     """Learn the density-based distance preserving graph (DDPG) of some points.
 
+    One convex problem chooses all edges and their weights together. A pair gets an edge only if
+    the rest of the graph would leave its ends farther apart than the data allows, so the graph is
+    sparse and each point has as many neighbours as it needs.
+
     Parameters
     ----------
     data : array, sparse matrix, DataFrame, mapping or graph
@@ -66,23 +70,26 @@ def ddpg_graph(
         parameters for kernel, or keywords for a callable. For gower, how to read a column, by its
         name: "category", "number", a range, a list of ordered levels, or "ignore".
     lam : float or "auto"
-        The paper's λ*. A larger value gives more edges, more of them at full weight.
+        The density of the graph, λ* in the paper. A larger value gives more edges, more of them
+        at full weight. "auto" derives it from the dissimilarities.
     degree : float, optional
         The mean degree to aim for, instead of `lam`.
     n_neighbors : int, None or "auto"
-        The candidates: the symmetric k-NN graph, or all pairs for None. "auto" is all pairs up to
-        2,000 nodes and 15 neighbours beyond.
+        The candidates, which are the pairs that may become edges: the symmetric k-NN graph, or all
+        pairs for None. "auto" is all pairs up to 2,000 nodes and 15 neighbours beyond.
     search : {"auto", "exact"}
         "auto" finds neighbours approximately where an exact search would be slow and the extra
         ``large`` is installed. The report gives the recall.
     scale : float, optional
         The dissimilarity from which no pair is joined. By default the largest of all.
     keep_connected : bool
-        Hold a minimum spanning forest of the candidates at weight 0.3 or more.
+        Make the graph connected, by holding a minimum spanning forest of the candidates at weight
+        0.3 or more.
     tol : float
-        The residual to reach, over all candidates.
+        The residual to reach. It measures how far the weights of all candidates are from optimal.
     solver : {"auto", "exact", "sampled"}
-        "auto" samples only the components whose exact factorisation would be too large.
+        "sampled" estimates the gradient from random probes, which is quicker on large inputs and
+        a few percent off. "auto" samples only the components that are too costly to factorise.
     max_iter : int
         The most evaluations of the gradient for one value of `lam`.
     nodelist : iterable, optional
@@ -91,7 +98,7 @@ def ddpg_graph(
     weight : str
         The edge attribute to write the similarity to.
     seed : int, Generator, RandomState or None
-        For the sampled engine's probes. The default repeats the same graph.
+        For the random probes of a sampled solve. The default repeats the same graph.
     n_jobs : int, optional
         Workers for joblib. By default one for each core.
 
@@ -99,8 +106,8 @@ def ddpg_graph(
     -------
     nx.Graph
         Every node in order, and the solve's report in ``G.graph``. An edge's ``weight`` is a
-        similarity in (0, 1]. For shortest paths use its ``distance``: the dissimilarity φ, or √φ
-        where that is a square.
+        similarity in (0, 1]. For shortest paths use its ``distance``: the metric's dissimilarity
+        φ, or √φ if φ is a squared distance.
 
     Raises
     ------

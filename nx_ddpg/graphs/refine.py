@@ -73,8 +73,8 @@ def refine_graph(
         The least weight of a link that closes a triangle. At 1 every link stays. "auto" is 0,
         unless the links have a structure of which the features say nothing.
     lam : float or "auto"
-        The paper's λ*. "auto" keeps about half of the links of a dense network, and most of those
-        of a sparse one.
+        A larger value keeps more links. "auto" keeps about half of the links of a dense network,
+        and most of those of a sparse one.
     keep_connected : bool
         Hold a minimum spanning forest of the links at weight 0.3 or more, so that the connected
         components stay as they are.

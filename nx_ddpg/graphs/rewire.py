@@ -65,7 +65,7 @@ def rewire_graph(
     seed: Seed = 0,
     n_jobs: int | None = None,
 ) -> nx.Graph:
-    """Keep the links that the features support, and add those that are missing.
+    """Keep the links that the features support, and add edges between similar nodes.
 
     The candidates are the links and each node's nearest neighbours, by the cosine of
     `smooth_features`. A DDPG chooses among them and weighs them.
@@ -87,7 +87,8 @@ def rewire_graph(
         The nearest neighbours that each node proposes. "auto" is 15, or ``√n`` if that is fewer.
         It is half of that without features, and 0 if they say nothing.
     lam : float or "auto"
-        The paper's λ*. "auto" keeps somewhat fewer edges than the neighbours alone would give.
+        A larger value keeps more edges. "auto" keeps somewhat fewer than the neighbours alone
+        would give.
     metric_params, search, degree, keep_connected, scale, tol, solver, max_iter
         As in `ddpg_graph`.
     nodelist, weight, seed, n_jobs

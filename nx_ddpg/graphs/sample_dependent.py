@@ -39,7 +39,7 @@ def sample_dependent_graph(
     self_loops : bool
         Keep each point's arc to itself, of weight 1.
     max_neighbors : int, optional
-        Keep only this many of each point's arcs to others, the strongest.
+        Keep only this many of each point's arcs to others, the strongest, with their exact weights.
 
     Returns
     -------
@@ -53,6 +53,18 @@ def sample_dependent_graph(
         As in `ddpg_graph`.
     MemoryError
         If the graph is too large for NetworkX. Set ``max_neighbors``.
+
+    Notes
+    -----
+    Since d is about 1/n, a fixed t such as 1 joins about half of all pairs at a weight near 1.
+    Among few points in many dimensions, "auto" halves its 8, down to 1/8, until most points have
+    an arc. It narrows t where outliers swell the sums.
+
+    With ``max_neighbors``, the metrics "sqeuclidean" and "cosine" cost about one neighbour search.
+    Other metrics visit all pairs for the sums, in linear memory.
+
+    If all points are equal, all are joined at weight 1. A pair that has no geodesic, or is not
+    stored in a sparse precomputed matrix, gets no arc and counts in the sums as the farthest pair.
 
     References
     ----------

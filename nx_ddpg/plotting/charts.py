@@ -31,7 +31,7 @@ def draw_adjacency(
 ) -> Axes:
     """Draw the weight matrix with nodes sorted by class, so that a good graph shows blocks.
 
-    In a large graph each cell sums the weights of several nodes. A directed graph is drawn as
+    Beyond 250 nodes each cell sums the weights of several nodes. A directed graph is drawn as
     ``W + Wᵀ``. Arguments, result and errors are those of :func:`draw_graph`.
 
     Examples

@@ -55,7 +55,8 @@ def draw_map(
     Returns
     -------
     plotly.graph_objects.Figure
-        A notebook shows it, and :func:`write_map` saves it.
+        A notebook shows it, and :func:`write_map` saves it. All links of a layer look alike,
+        whatever their weight. A notebook draws every link, so use the file for a large graph.
 
     Raises
     ------

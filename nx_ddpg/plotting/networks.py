@@ -87,7 +87,8 @@ def draw_refinement(
 ) -> Sequence[Axes]:
     """Draw a network before and after refining or rewiring, with nodes in the same places.
 
-    Removed links are red on the left, and added ones blue on the right.
+    Removed links are red on the left, and added ones blue on the right. Both sides use the result's
+    layout by default, which is why removed links look long.
 
     Parameters
     ----------

@@ -35,7 +35,7 @@ def write_map(figure: Figure, path: PathLike) -> None:
     """Save the result of :func:`draw_map` as one HTML file, which opens without a network.
 
     The file holds every link. Of a layer with more than 10,000 it draws a sample, and says so,
-    until the view is close enough to draw all those that end in it.
+    until the view is close enough to draw all those that end in it. The browser needs WebGL.
     """
     from plotly.io.json import to_json_plotly
 

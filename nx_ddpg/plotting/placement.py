@@ -41,14 +41,16 @@ def layout(
     """Place nodes in the plane so that heavy edges are short and clusters stand apart.
 
     Edges pull and randomly drawn pairs push, as in t-SNE. Connected components stand side by side,
-    the largest on the left and the nodes without links on the right.
+    the largest on the left and the nodes without links on the right. Distances between clusters
+    mean little. Time grows with the number of edges, and no extra is needed.
 
     Parameters
     ----------
     G : nx.Graph
     start : mapping, DataFrame or str, optional
         Earlier coordinates by node, in any units, or the name of their attribute. The picture keeps
-        their shape as far as the links allow. A mapping may lack nodes and have others.
+        their shape as far as the links allow. A mapping may lack nodes and have others. A new node
+        starts at the nearest one that has a position, and a wholly new component goes on the right.
     weight : str or None
         The edge attribute that holds weights. None treats all edges alike.
     seed : int
