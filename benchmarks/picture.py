@@ -1,4 +1,4 @@
-"""Draw the README's picture: Wiki before and after ``refine_graph`` with its defaults."""
+"""Draw the picture of docs/clean.md: Wiki before and after ``refine_graph`` with its defaults."""
 
 import io
 from pathlib import Path

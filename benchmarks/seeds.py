@@ -113,7 +113,9 @@ def measure(names, splits, folder):
 
 
 def accuracy_table(results):
-    cells = results["auto"].map("{:.1f}".format)
+    means = results["auto"].groupby(["graph", "seeds"], sort=False).mean()
+    cells = pd.concat([results["auto"], pd.concat({"mean": means}, names=["data"])])
+    cells = cells.map("{:.1f}".format)
     kinds = cells.index.unique("seeds")
     rows = [
         [*graph, *(cells.get((*graph, kind), "") for kind in kinds)]

@@ -1,4 +1,4 @@
-"""The contract in docs/api.md, checked on every public graph constructor."""
+"""The contract in docs/results.md, checked on every public graph constructor."""
 
 import copy
 import inspect

@@ -1,7 +1,8 @@
-"""The manual's examples run, its links lead somewhere, and it names every public call."""
+"""The manual's examples run, its links lead somewhere, and its reference is complete."""
 
 import re
 import shlex
+import shutil
 from pathlib import Path
 
 import pytest
@@ -11,7 +12,7 @@ import nx_ddpg as nd
 from nx_ddpg.cli import main
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 #: Its examples need other libraries, and test_recipes.py runs them.
 RECIPES = ROOT / "docs" / "recipes.md"
 EXAMPLE = re.compile(r"^```(python|sh)\n(.*?)^```", re.MULTILINE | re.DOTALL)
@@ -36,8 +37,12 @@ def name(page):
 )
 def test_examples_run(page, tmp_path, monkeypatch, request):
     examples = EXAMPLE.findall(page.read_text("utf-8"))
-    if re.search(r"datasets\.load_", "".join(code for _, code in examples)):
-        request.getfixturevalue("data_folder")
+    if any("m10-" in code for _, code in examples):  # In place of the guide's download.
+        files = list(request.getfixturevalue("data_folder").glob("m10-*.txt"))
+        if not files:
+            pytest.skip("NX_DDPG_DATA lacks the M10 files")
+        for path in files:
+            shutil.copyfile(path, tmp_path / path.name)
     monkeypatch.chdir(tmp_path)
     for file, text in OWN_FILES.items():
         Path(file).write_text(text)
@@ -60,6 +65,7 @@ def test_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", text).replace(" ", "-") for text in headings]
 
 
-def test_the_api_page_names_every_public_call():
-    page = (ROOT / "docs" / "api.md").read_text("utf-8")
-    assert [public for public in nd.__all__ if f"`{public}" not in page] == []
+def test_the_reference_lists_every_public_name():
+    page = (ROOT / "docs" / "reference" / "python.rst").read_text("utf-8")
+    listed = re.findall(r"^(?:   |\.\. automodule:: nx_ddpg\.)(\w+)$", page, re.MULTILINE)
+    assert sorted(listed) == sorted([*nd.__all__, *nd.plotting.__all__, *nd.datasets.__all__])
