@@ -116,10 +116,8 @@ class Input:
     @cached_property
     def mixed(self):
         """The table, with gaps in a quarter of its columns and names in another quarter."""
-        gaps = {name: self.table[name].mask(self.rng.random(self.n) < 0.1) for name in self.table}
-        return self.table.assign(**dict(list(gaps.items())[:4])).astype(
-            dict.fromkeys(self.table.columns[-4:], str)
-        )
+        gaps = (self.rng.random(self.X.shape) < 0.1) & (np.arange(16) < 4)
+        return self.table.mask(gaps).astype(dict.fromkeys(self.table.columns[-4:], str))
 
     def write(self, name):
         """Write a file of this name into the working folder."""
@@ -338,10 +336,10 @@ def peak_added(call):
     return seconds, max(sizes) - sizes[0]
 
 
-def measure(pipe, task, needs, kind, sizes):
+def measure(pipe, folder, task, needs, kind, sizes):
     """Send None as each call starts, and then what it took. A task is a case's number or a peer."""
     call = PEERS[task] if task in PEERS else CASES[task].call
-    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+    with contextlib.chdir(folder):
         for n in sizes:
             data = Input(kind, n)
             for name in needs.split():
@@ -358,7 +356,9 @@ def isolated(task, needs, kind, warm_up, *sizes):
     """Return what `measure` finds for each size after warming up, until a call is too slow."""
     context = multiprocessing.get_context("forkserver")
     ours, theirs = context.Pipe()
-    process = context.Process(target=measure, args=(theirs, task, needs, kind, (warm_up, *sizes)))
+    folder = tempfile.TemporaryDirectory()
+    arguments = theirs, folder.name, task, needs, kind, (warm_up, *sizes)
+    process = context.Process(target=measure, args=arguments)
     process.start()
     theirs.close()
     results = []
@@ -372,6 +372,7 @@ def isolated(task, needs, kind, warm_up, *sizes):
         results.append("failed")
     process.terminate()
     process.join()
+    folder.cleanup()
     return [*(results[1:] or results), *["not run"] * len(sizes)][: len(sizes)]
 
 

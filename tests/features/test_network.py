@@ -1,6 +1,7 @@
 """The prepared features under refinement and rewiring, on networks as they really come."""
 
 import json
+import tracemalloc
 
 import networkx as nx
 import numpy as np
@@ -185,3 +186,15 @@ def test_strong_links_count_for_more(call):
     pd.testing.assert_frame_equal(nd.explain_edges(G, strong, WORDS), nd.explain_edges(G, strong))
     with pytest.raises(ValueError, match="no link has that attribute"):
         call(G, WORDS, strength="cals")
+
+
+@pytest.mark.parametrize(("call", "copies"), [(nd.smooth_features, 1.9), (nd.lpp, 1.4)])
+def test_wide_features_are_copied_once_and_left_unchanged(call, copies):
+    G, X = nx.cycle_graph(2000), 5 + rng(0).normal(size=(2000, 3000))
+    X.flags.writeable = False
+    tracemalloc.start()
+    try:
+        call(G, X)
+        assert tracemalloc.get_traced_memory()[1] < copies * X.nbytes
+    finally:
+        tracemalloc.stop()
