@@ -12,6 +12,7 @@ from nx_ddpg._features.network import NetworkFeatures
 from nx_ddpg._features.smoothing import transitions
 from nx_ddpg._metrics.vectors import Cosine, squared_norms
 from nx_ddpg._neighbors.search import nearest
+from nx_ddpg._propagation.labels import winners
 from nx_ddpg._propagation.priors import seed_agreement
 from nx_ddpg._utils.arrays import Floats, Ints, Mask, ranks_in_groups
 
@@ -33,7 +34,7 @@ class Blend(NamedTuple):
     #: For each source, its weight, and the share of left-out seeds that it alone gets right.
     weights: dict[str, float]
     accuracies: dict[str, float]
-    #: By node, the class that the blend gives a seed that is left out, and -1 for the others.
+    #: By node, the class that the blend gives a left-out seed that others reach, or else -1.
     held_out: Ints
     alpha: float
 
@@ -57,10 +58,13 @@ def classify(features: NetworkFeatures, h: float, classes: Ints, search: str) ->
         w * fit.predicted / (fit.predicted.std() or 1) for w, fit in zip(weights, fits, strict=True)
     )
 
-    reached, counts = _reached(features, seeds), one_hot.sum(axis=0)
+    group, counts = _groups(features), one_hot.sum(axis=0)
+    seeds_around = np.bincount(group, classes >= 0)[group]
+    reached = seeds_around > 0
     held_out = np.full(len(classes), -1)
     if testable.any():
         held_out[seeds[testable]] = (_standardised(left_out) @ weights).argmax(axis=1)
+        held_out[seeds_around == 1] = -1
     scores, belief = _balanced(scores, reached, counts)
     scores[seeds] = one_hot
     shares = {name: float(weights[graphs == name].sum()) for name in SOURCES}
@@ -121,10 +125,11 @@ def _standardised(left_out: Floats) -> Floats:
 
 
 def _accuracy(left_out: Floats, targets: Floats) -> float:
-    if not left_out.size:
+    """Return the share of seeds that these views get right. No answer counts as a wrong one."""
+    if not left_out.size or not targets.any():
         return np.nan
     blend = _standardised(left_out) @ _weights(left_out, targets, np.ones(left_out.shape[-1]))
-    return float((blend.argmax(axis=1) == targets.argmax(axis=1)).mean())
+    return float((winners(blend)[0] == targets.argmax(axis=1)).mean())
 
 
 def _sharpened(scores: Floats) -> Floats:
@@ -148,10 +153,8 @@ def _walk(
     return transitions(step + 1e-3 * sparse.eye_array(n))
 
 
-def _reached(features: NetworkFeatures, seeds: Ints) -> Mask:
-    """Mark the components that hold a seed, or a node with features if some seed has those."""
+def _groups(features: NetworkFeatures) -> Ints:
+    """Return the components, with those that have features as one. No label leaves its group."""
     component = connected_components(features.A, directed=False)[1]
-    seeded = np.isin(component, component[seeds])
-    if features.has_features and (seeded & features.known).any():
-        return seeded | np.isin(component, component[features.known])
-    return seeded
+    described = np.isin(component, component[features.known]) & features.has_features
+    return np.where(described, 0, component + 1)

@@ -12,10 +12,12 @@ from nx_ddpg._utils.parallel import one_blas_thread
 RIDGE = 0.5
 #: Added to the landmarks' kernel, as a share of its diagonal, to cover the round-off of float32.
 JITTER = 1e-4
+#: A fitted value that is this close to the seed's own part of it differs by round-off alone.
+ROUND_OFF = 1e-9
 
 
 class Fit(NamedTuple):
-    #: For every node, and for each seed without its own label.
+    #: For every node, and for each seed without its own label: zeros if no other seed bears on it.
     predicted: Floats
     left_out: Floats
 
@@ -43,10 +45,18 @@ def kernel_ridge(K: Floats, landmarks: Ints, seeds: Ints, targets: Floats) -> Fi
     coefficients = whiten @ (inner @ (inner.T @ moments))
     predicted = (K @ coefficients.astype(K.dtype)).astype(float)
     both = whiten @ inner
-    leverage = np.concatenate([((K[seeds[part]] @ both) ** 2).sum(axis=1) for part in parts])[
-        :, None
-    ]
-    return Fit(predicted, (predicted[seeds] - leverage * targets) / (1 - leverage))
+    left_out = [_left_out(K[seeds[part]], coefficients, both, targets[part]) for part in parts]
+    return Fit(predicted, np.concatenate(left_out))
+
+
+def _left_out(rows: Floats, coefficients: Floats, factor: Floats, targets: Floats) -> Floats:
+    """Return ``(ŷ − h y) / (1 − h)`` for the seeds with these rows of K, where h is the leverage.
+
+    The subtraction's round-off is a multiple of y, so it would give away the seed's own label.
+    """
+    leverage = ((rows @ factor) ** 2).sum(axis=1, keepdims=True)
+    fitted, own = rows @ coefficients, leverage * targets
+    return np.where(np.isclose(fitted, own, ROUND_OFF, 0), 0, fitted - own) / (1 - leverage)
 
 
 @one_blas_thread()

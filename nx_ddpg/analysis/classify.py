@@ -27,7 +27,8 @@ class Classification(Propagation):
 
     #: A DataFrame with the rows "features", "links" and "both". ``accuracy`` is the share of seeds
     #: that the source gets right when they are left out, and ``weight`` is its share in the answer.
-    #: A class's only seed cannot be left out, and does not count.
+    #: A seed of which the source says nothing counts as wrong. A class's only seed cannot be left
+    #: out, and does not count.
     evidence: pd.DataFrame
     #: How the features were read: ``smoothing``, ``column_types`` and ``nodes_without_features``.
     report: dict[str, object]

@@ -42,6 +42,49 @@ def test_ridge_equals_refitting_without_each_seed():
         np.testing.assert_allclose(fit.left_out[out], gram[out, rest] @ refit, atol=1e-3)
 
 
+def test_a_seed_that_is_like_no_other_has_no_left_out_prediction():
+    K, seeds = np.diag(rng(0).uniform(0.1, 1, 40)).astype(np.float32), np.arange(40)
+    assert not kernel_ridge(K, seeds, seeds, rng(1).normal(size=(40, 3))).left_out.any()
+
+
+def cliques_and_loners(size):
+    """Return 30 nodes in a clique for each class, then components of this size, of mixed class."""
+    G = nx.empty_graph(900)
+    G.add_edges_from((u, v) for u in range(30) for v in range(u % 3, u, 3))
+    G.add_edges_from((u, u + 1) for u in range(30, 899) if (u + 1) % size)
+    return G
+
+
+@pytest.mark.parametrize("with_features", [True, False])
+def test_the_links_get_no_credit_for_seeds_without_links(with_features):
+    X = measurements(Y, 4, rng(0)) if with_features else None
+    found = classified(cliques_and_loners(1), X, seeds=120)
+    assert found.evidence.accuracy["links"] == 30 / 120
+
+
+def test_features_get_no_credit_for_words_that_no_other_seed_has():
+    G, X = planted_links(Y, 10, 0.9, rng(0)), sparse.eye_array(900, format="csr")
+    assert classified(G, X, seeds=300).evidence.accuracy["features"] < 0.4
+
+
+@pytest.mark.parametrize("with_features", [True, False])
+def test_the_estimate_skips_seeds_that_no_other_would_reach(with_features):
+    G, seeds = cliques_and_loners(3), [*range(15), *range(30, 330, 4)]
+    X = dict(enumerate(np.eye(3)[Y[:30]])) if with_features else None
+    labels = {node: Y[node] for node in seeds}
+    held_out = nd.classify_nodes(G, X, labels, missing="infer")._estimator.args[1]
+    for node in seeds[::5]:
+        others = {other: labels[other] for other in seeds if other != node}
+        refit = nd.classify_nodes(G, X, others, missing="infer").labels[node]
+        assert held_out[node] == (-1 if refit is None else refit)
+
+
+def test_one_class_is_no_evidence():
+    found = nd.classify_nodes(nx.path_graph(40), None, dict.fromkeys(range(20), "a"))
+    assert found.evidence.accuracy.isna().all()
+    assert found.accuracy == pytest.approx(1)
+
+
 def test_landmarks_that_span_the_features_lose_nothing():
     Z, targets = rng(0).normal(size=(300, 5)), rng(1).normal(size=(300, 2))
     fit = kernel_ridge(Z @ Z[:100].T, np.arange(100), np.arange(300), targets)
