@@ -61,15 +61,18 @@ def shortened(name: Hashable, width: int = NAME_WIDTH) -> str:
 
 
 def cluster_names(
-    xy: Floats, classes: Classes, linked: np.ndarray
+    xy: Floats, classes: Classes, linked: np.ndarray, *, inside: bool = False
 ) -> Iterator[tuple[list[str], Floats, str]]:
     """Yield the lines, the place and the colour of each name that can stand among its nodes.
 
     A name goes where its class most outnumbers the others, unless a larger class's name is there.
-    Nodes without links form no cluster, so they do not count.
+    Nodes without links form no cluster, so they do not count. ``inside`` moves names in from the
+    edge, which suits a still picture: on a map, zooming would take them far from their clusters.
     """
-    of_node, side = classes.of_node[linked], np.ptp(xy, axis=0).max() if len(xy) else 0
-    xy = xy[linked]
+    if not len(xy):
+        return
+    extent, middle = np.ptp(xy, axis=0), (xy.min(axis=0) + xy.max(axis=0)) / 2
+    of_node, xy = classes.of_node[linked], xy[linked]
     tree = KDTree(xy)
     taken: list[tuple[Floats, Floats]] = []
     for at in classes.largest():
@@ -82,8 +85,9 @@ def cluster_names(
         # Among places that are about as pure, the densest is the best.
         order = np.lexsort([distances.mean(axis=1), -share.round(1)])
         lines = textwrap.wrap(classes.names[at], LINE_WIDTH) or [""]
-        size = side * np.multiply(CHARACTER_SIZE, [max(map(len, lines)) + 1, len(lines)])
-        for place in places[order[share[order] > 1 / 3]]:
+        size = extent.max() * np.multiply(CHARACTER_SIZE, [max(map(len, lines)) + 1, len(lines)])
+        play = np.maximum(extent - size, 0) / 2 if inside else np.inf
+        for place in places[order[share[order] > 1 / 3]].clip(middle - play, middle + play):
             if all((np.abs(place - other) >= (size + room) / 2).any() for other, room in taken):
                 taken.append((place, size))
                 yield lines, place, classes.colors[at]

@@ -170,7 +170,8 @@ def _draw_nodes(ax: Axes, xy: Floats, nodes: list[Hashable], classes: Classes) -
 def _name_clusters(ax: Axes, xy: Floats, classes: Classes, pairs: Pairs) -> None:
     if len(xy) <= MAX_CAPTIONS:
         return
-    for lines, (x, y), color in cluster_names(xy, classes, degrees_of(pairs, len(xy)) > 0):
+    linked = degrees_of(pairs, len(xy)) > 0
+    for lines, (x, y), color in cluster_names(xy, classes, linked, inside=True):
         box = {"boxstyle": "round,pad=0.2", "facecolor": ("white", 0.7), "edgecolor": color}
         text = "\n".join(map(canvas.literal, lines))
-        ax.text(x, y, text, size=8, ha="center", va="center", bbox=box, in_layout=False, zorder=4)
+        ax.text(x, y, text, size=8, ha="center", va="center", bbox=box, wrap=True, zorder=4)

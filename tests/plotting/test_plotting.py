@@ -114,6 +114,26 @@ def test_names_do_not_cover_each_other():
     assert all(box.count_overlaps(boxes) == 1 for box in boxes)
 
 
+@pytest.mark.parametrize("name", ["neural, networks, learning", "MAMMOGRAM WOMEN WORKFLOW " * 2])
+@pytest.mark.parametrize("stretch", [(1, 1), (1, 0.3), (0.1, 1)])
+@pytest.mark.parametrize("refinement", [False, True])
+def test_names_at_the_edge_stay_in_the_picture_and_off_the_legend(name, stretch, refinement):
+    sides = np.repeat([[-1, 0], [1, 0], [0, -1], [0, 1]], 50, axis=0)
+    xy = (sides + np.random.default_rng(0).normal(0, 0.005, sides.shape)) * stretch
+    G, labels = nx.path_graph(200), [f"{node // 50}{name}" for node in range(200)]
+    if refinement:
+        ax = plotting.draw_refinement(G, G, labels, positions=xy)[1]
+    else:
+        ax = plotting.draw_graph(G, labels, positions=xy)
+    ax.figure.draw_without_rendering()
+    assert len(ax.texts) >= 3
+    for text in ax.texts:
+        box = text.get_bbox_patch().get_window_extent()
+        assert ax.figure.bbox.count_contains(box.corners()) == 4
+        if name.islower():  # A legend of long names in capitals leaves the axes too little room.
+            assert not box.overlaps(ax.get_legend().get_window_extent())
+
+
 def test_communities_go_by_their_names():
     found = Communities(pd.Series([0, 0, 1, -1]), pd.DataFrame({"name": ["cats", "ants"]}), {})
     G = nx.path_graph(4)
