@@ -11,9 +11,9 @@ from nx_ddpg._convert.attributes import unused_name
 TITLES = ("title", "Title", "name", "Name", "Label")
 
 
-def title_of(G: nx.Graph, node: Hashable) -> str:
-    """Return a node's title, or else its id."""
-    titles = (G.nodes[node].get(name) for name in TITLES)
+def title_of(G: nx.Graph, node: Hashable, shown: Iterable[str] = ()) -> str:
+    """Return a node's title, or else the first of the shown attributes that is text, or its id."""
+    titles = (G.nodes[node].get(name) for name in (*TITLES, *shown))
     return next((text for text in titles if isinstance(text, str) and text.strip()), str(node))
 
 

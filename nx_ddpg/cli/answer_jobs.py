@@ -26,7 +26,8 @@ def suggest_links(job: Job) -> None:
     facts = {**file_facts(G), "nodes": len(G), "suggestions": len(table), **table.attrs}
     lines = [*file_lines(facts), f"Nodes: {len(G):,}   suggestions: {len(table):,}"]
     for u, v, score in table[["source", "target", "score"]].head(PRINTED_ROWS).to_numpy():
-        lines.append(f"  {score:.2f}  {_printed(title_of(G, u))} -> {_printed(title_of(G, v))}")
+        ends = (_printed(title_of(G, end, outputs.show)) for end in (u, v))
+        lines.append(f"  {score:.2f}  {' -> '.join(ends)}")
     if (count := facts.get("near_duplicates")) and "duplicates" not in job.method:
         lines.append(f"Pairs of near-duplicates left out: {count:,}; see --duplicates only")
     outputs.summary(lines, facts)
@@ -47,7 +48,10 @@ def communities(job: Job, summary: str | None, links_only: bool) -> None:
     if summary:
         readable = found.summary.assign(
             terms=found.summary["terms"].map(", ".join),
-            typical=["; ".join(title_of(G, u) for u in some) for some in found.summary["typical"]],
+            typical=[
+                "; ".join(title_of(G, u, outputs.show) for u in some)
+                for some in found.summary["typical"]
+            ],
         )
         write_table(readable.reset_index(), summary)
         outputs.written.append(summary)

@@ -20,6 +20,7 @@ from nx_ddpg.cli.options import Job
 from nx_ddpg.cli.outputs import (
     GRAPHS,
     IMAGES,
+    MAPS,
     PICTURES,
     TABLES,
     WHOLE_GRAPHS,
@@ -60,7 +61,13 @@ def check_side_table(job: Job, option: str, path: str | None) -> None:
             raise ValueError(f"{path} is given for both -o and `{option}`; choose another name")
 
 
+def _check_show(job: Job, needed: str = "an html map") -> None:
+    if "show" in job.out and not Outputs(**job.out).ending_in(MAPS):
+        raise ValueError(f"`show` has no effect without {needed}")
+
+
 def from_points(build: Callable[..., nx.Graph], job: Job, *, solved: bool) -> None:
+    _check_show(job)
     source, outputs = _start(job, GRAPHS + PICTURES, points=True)
     G = build(source.graph, source.features, **job.method)
     outputs.graph(G, source.labels)
@@ -70,8 +77,8 @@ def from_points(build: Callable[..., nx.Graph], job: Job, *, solved: bool) -> No
 
 def from_network(build: Callable[..., nx.Graph], job: Job, explain: str | None) -> None:
     check_side_table(job, "explain", explain)
-    if "show" in job.out and not explain:
-        raise ValueError("`show` has no effect without `explain`")
+    if not explain:
+        _check_show(job, "`explain` or an html map")
     source, outputs = _start(job, GRAPHS + PICTURES)
     H = build(source.graph, source.optional_features, **job.method, **_inference(job))
     outputs.graph(H, source.labels, before=source.graph)
@@ -200,6 +207,7 @@ def project(job: Job, name: str) -> None:
 
 
 def plot(job: Job, kind: str, before: str | None) -> None:
+    _check_show(job)
     source, outputs = _start(
         job, PICTURES if kind == "graph" else IMAGES, points=kind == "sparsity"
     )

@@ -139,7 +139,7 @@ SHOW = option(
     "--show",
     multiple=True,
     metavar="NAME",
-    help="Add this node attribute, such as title, to tables.",
+    help="Add this node attribute, such as title, to tables and maps.",
 )
 SOLVER = (
     option(

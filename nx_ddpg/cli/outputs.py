@@ -40,7 +40,7 @@ class Outputs:
     start: str | None = None
     omit_features: bool = False
     as_json: bool = False
-    #: The node attributes that tables get, and the graph that has them.
+    #: The node attributes that tables and maps get, and the graph that has them.
     show: Sequence[str] = ()
     source: nx.Graph = field(default_factory=nx.Graph)
     written: list[str] = field(default_factory=list)
@@ -116,7 +116,9 @@ class Outputs:
                 lambda: nd.plotting.draw_refinement(before, G, labels, positions=positions)[0]
             )
         for path in self.ending_in(MAPS):
-            figure = nd.plotting.draw_map(G, labels, before=before, positions=positions)
+            figure = nd.plotting.draw_map(
+                G, labels, before=before, positions=positions, show=self.show
+            )
             nd.plotting.write_map(figure, path)
             self.written.append(path)
 

@@ -10,7 +10,7 @@ from nx_ddpg.cli.options import SOLVER, Job, option, verb
 GRAPH_OUTPUTS = options.outputs(
     "graphml, gexf, gml, csv, tsv, parquet, mtx, npz, png, svg, pdf or html"
 )
-GRAPH_OUTPUTS += options.GRAPH_FILE
+GRAPH_OUTPUTS += (*options.GRAPH_FILE, options.SHOW)
 SCALE = option("--scale", type=float, help="The dissimilarity from which no pair is joined.")
 PREPARATION = options.SMOOTHING, options.COLUMN_TYPES, options.STRENGTH
 LINK_TRUST = option(
@@ -59,7 +59,7 @@ def learn(job: Job) -> None:
 
 
 @verb(
-    (*GRAPH_OUTPUTS, options.SHOW),
+    GRAPH_OUTPUTS,
     *options.metric(AUTO_METRIC),
     *PREPARATION,
     LINK_TRUST,
@@ -84,7 +84,7 @@ def refine(job: Job, explain: str | None) -> None:
 
 
 @verb(
-    (*GRAPH_OUTPUTS, options.SHOW),
+    GRAPH_OUTPUTS,
     *options.metric(AUTO_METRIC),
     *PREPARATION,
     LINK_TRUST,
@@ -260,7 +260,7 @@ def project(job: Job, name: str) -> None:
 
 
 @verb(
-    (*options.outputs("png, svg, pdf or html"), options.START),
+    (*options.outputs("png, svg, pdf or html"), options.START, options.SHOW),
     option("--lam", "lams", type=float, multiple=True, help="For sparsity; repeat for more."),
     *options.metric("sqeuclidean"),
     options.N_NEIGHBORS,

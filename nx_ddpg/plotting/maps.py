@@ -2,12 +2,13 @@
 
 import html
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any, ForwardRef
 
 import networkx as nx
 import numpy as np
 
+from nx_ddpg._convert.titles import shown_attributes, title_of
 from nx_ddpg._convert.weights import weight_matrix
 from nx_ddpg._utils.arrays import Floats, Pairs
 from nx_ddpg.io.appearance import node_positions
@@ -39,6 +40,7 @@ def draw_map(
     before: nx.Graph | None = None,
     positions: FeaturesLike | None = None,
     title: str | None = None,
+    show: str | Iterable[str] | None = None,
     weight: str | None = "weight",
 ) -> Figure:
     """Draw a graph as a map to pan and zoom, with titles on hover and a legend of switches.
@@ -51,6 +53,8 @@ def draw_map(
         The network that G was made from. Kept, removed and added links are then separate layers.
     title : str, optional
         The node attribute to show on hover. By default, ``title`` or ``name``.
+    show : str or list of str, optional
+        More node attributes to show on hover. The first that is text stands in for a missing title.
 
     Returns
     -------
@@ -61,8 +65,8 @@ def draw_map(
     Raises
     ------
     ValueError
-        If no node has the attribute ``title``, if the graphs have different nodes, and as
-        :func:`draw_graph` does.
+        If no node has an attribute that ``title`` or ``show`` names, if the graphs have different
+        nodes, and as :func:`draw_graph` does.
     ImportError
         If Plotly is not installed.
 
@@ -86,7 +90,7 @@ def draw_map(
             ("kept links", pairs.take(~added), KEPT),
         ]
     classes = read_classes(G, labels)
-    texts = _hover_texts(G, title, classes, pairs)
+    texts = _hover_texts(G, title, shown_attributes(G, show), classes, pairs)
     xy = node_positions(G, layout(G, weight=weight) if positions is None else positions)
     lines = [_lines(xy, name, links, color) for name, links, color in layers if links.size]
     names = _names(xy, classes, degrees_of(pairs, len(G)) > 0)
@@ -98,7 +102,9 @@ def _literal(*lines: str) -> str:
     return "<br>".join(html.escape(line, quote=False).translate(_ENTITIES) for line in lines)
 
 
-def _hover_texts(G: nx.Graph, title: str | None, classes: Classes, pairs: Pairs) -> np.ndarray:
+def _hover_texts(
+    G: nx.Graph, title: str | None, shown: list[str], classes: Classes, pairs: Pairs
+) -> np.ndarray:
     if title is None:
         titles = list(captions(G.nodes))
     elif given := {node: text for node, text in G.nodes(data=title) if text is not None}:
@@ -108,11 +114,19 @@ def _hover_texts(G: nx.Graph, title: str | None, classes: Classes, pairs: Pairs)
     degrees = degrees_of(pairs, len(G)).tolist()
     texts = []
     for node, text, at, degree in zip(G, titles, classes.of_node.tolist(), degrees, strict=True):
-        lines = textwrap.wrap(shortened(text, TITLE_WIDTH), HOVER_WIDTH)
-        facts = [] if text == str(node) else [f"id: {shortened(node)}"]
+        heading = title_of(G, node, shown) if shown and text == str(node) else text
+        facts = [] if heading == str(node) else [f"id: {shortened(node)}"]
+        for name in shown:
+            if (value := G.nodes[node].get(name)) is not None and str(value) != heading:
+                facts += _wrapped(f"{name}: {value}")
         facts += [classes.names[at]] if at >= 0 else []
-        texts.append(f"<b>{_literal(*lines)}</b><br>{_literal(*facts, f'links: {degree:,}')}")
+        facts.append(f"links: {degree:,}")
+        texts.append(f"<b>{_literal(*_wrapped(heading))}</b><br>{_literal(*facts)}")
     return np.array(texts, object)
+
+
+def _wrapped(text: str) -> list[str]:
+    return textwrap.wrap(shortened(text, TITLE_WIDTH), HOVER_WIDTH)
 
 
 def _lines(xy: Floats, name: str, pairs: Pairs, color: str) -> dict[str, Any]:

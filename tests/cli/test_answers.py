@@ -68,3 +68,11 @@ def test_explanations_and_predictions_show_titles():
         assert row[["label", "title", "year"]].tolist() == ["money", "Paper 15", 2015]
     assert "--show has no effect" in run(f"refine {SOURCE} --show title", 1)
     assert "--show names 'titel'" in run(f"suggest-links {SOURCE} --show titel", 1)
+
+
+def test_a_shown_text_stands_in_for_missing_titles():
+    pd.read_csv("papers.csv").rename(columns={"title": "heading"}).to_csv("papers.csv", index=False)
+    assert "Paper 4 -> Paper 3" in run(f"suggest-links {SOURCE} --year year --show heading")
+    run(f"communities {SOURCE} -k 2 --show heading --summary topics.csv")
+    typical = pd.read_csv("topics.csv")["typical"].str.split("; ").explode()
+    assert typical.isin([f"Paper {u}" for u in range(20)]).all()

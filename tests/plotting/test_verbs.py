@@ -3,7 +3,9 @@
 from pathlib import Path
 
 import networkx as nx
+import numpy as np
 import pytest
+from plotly.io.json import to_json_plotly
 
 import nx_ddpg as nd
 from nx_ddpg.cli.outputs import stored_positions
@@ -30,6 +32,22 @@ def test_every_verb_that_draws_a_graph_writes_a_map(command, layer):
     assert f'"name":"{layer}' in Path("map.html").read_text("utf-8")
 
 
+@pytest.mark.parametrize(
+    "verb", ["learn", "sg", "refine", "rewire", "propagate", "classify", "communities", "plot"]
+)
+def test_every_map_shows_the_attributes_asked_for(verb):
+    G = nx.cycle_graph(12)
+    for node, data in G.nodes.items():
+        data.update(text=f"On topic {node}", year=2000 + node, label="ab"[node // 6])
+        data["features"] = np.array([node, node % 5], float)
+    nd.write_graphml(G, "papers.graphml")
+    facts(f"{verb} papers.graphml --show year --show text -o map.html")
+    page = Path("map.html").read_text("utf-8")
+    for node in G:
+        hover = f"<b>On topic {node}</b><br>id: {node}<br>year: {2000 + node}<br>"
+        assert to_json_plotly(hover).strip('"') in page
+
+
 @pytest.mark.parametrize("suffix", ["graphml", "gexf", "gml"])
 def test_a_rerun_starts_from_a_stored_layout(suffix):
     facts(f"{REFINE} --layout -o first.graphml")
@@ -47,6 +65,8 @@ def test_a_rerun_starts_from_a_stored_layout(suffix):
         ("project nodes.csv -o a.html", "cannot write a.html"),
         ("plot links.csv --kind adjacency -o a.html", "cannot write a.html"),
         ("plot links.csv --kind adjacency --start links.csv -o a.png", "--kind graph"),
+        ("plot links.csv --show label -o a.png", "--show has no effect without an html map"),
+        ("learn nodes.csv --show label -o a.csv", "--show has no effect without an html map"),
         ("plot links.csv --start links.csv -o a.html", "links.csv holds no positions"),
         (f"{REFINE} --start links.csv -o a.graphml", "--start goes with --layout"),
     ],
