@@ -43,6 +43,16 @@ def _capped(difference: float, cap: float) -> float | np.floating:
     return term if term > zero else zero
 
 
+@kernel
+def paired_squares(X: Floats, i: Ints, j: Ints, squared: Floats) -> None:
+    """Set ``squared[e] = ‖X[i[e]] − X[j[e]]‖²``."""
+    for e in range(len(i)):
+        x, y, total = X[i[e]], X[j[e]], 0.0
+        for k in range(len(x)):
+            total += (x[k] - y[k]) ** 2
+        squared[e] = total
+
+
 def sum_terms(A: Floats, by_column: Floats, p: float | None) -> Floats:
     """Return ``Σ_k term(A[i, k], by_column[k, j])``, for the term that `_term` names by p."""
     sums = np.zeros((len(A), by_column.shape[1]))

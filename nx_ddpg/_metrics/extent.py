@@ -7,6 +7,7 @@ import numpy as np
 
 from nx_ddpg._metrics.base import Coordinates, Metric
 from nx_ddpg._metrics.given import Stored
+from nx_ddpg._metrics.vectors import GATHER_SHRINK, squared_norms
 from nx_ddpg._utils.arrays import BLOCK_ENTRIES, Floats, Ints, row_blocks
 from nx_ddpg._utils.sampling import SAMPLE_SIZE
 
@@ -42,8 +43,8 @@ def largest_dissimilarity(metric: Metric) -> float:
     if metric.n < 2:
         return 0.0
     everyone = np.arange(metric.n)
-    radii = _radii(metric.coordinates) if metric.coordinates else None
-    far = 0 if radii is None else int(radii.argmax())
+    sphere = _Sphere(metric.coordinates) if metric.coordinates else None
+    far = int(sphere.radii.argmax()) if sphere else 0
     best, span = 0.0, (far, far)
     while True:
         value, (_, far) = found = _longest(metric, np.array([far]), everyone)
@@ -53,20 +54,20 @@ def largest_dissimilarity(metric: Metric) -> float:
             break
         best, span = found
 
-    order = everyone if radii is None else np.argsort(-radii, kind="stable")
+    order = np.argsort(-sphere.radii, kind="stable") if sphere else everyone
     spent = 0.0
     for rows, columns in _tiles(metric):
         if spent >= EXACT_WORK or best >= metric.ceiling:
             break
         first, second = order[rows], order[columns]
-        if radii is not None and metric.coordinates:
-            could_be_longer = radii[second] > _distance(metric.coordinates, *span) - radii[first[0]]
+        if sphere:
+            could_be_longer = sphere.radii[second] > sphere.distance(*span) - sphere.radii[first[0]]
             if not could_be_longer[0] and rows.start == 0:
                 break
             second = second[could_be_longer]
-        if len(second):
+        spent += len(first) * len(second) * metric.entry_work
+        if len(second) and not (sphere and sphere.all_closer(first, second, span)):
             best, span = max((best, span), _longest(metric, first, second))
-            spent += len(first) * len(second) * metric.entry_work
     return float(metric.paired(np.array(span[:1]), np.array(span[1:]))[0]) if best else 0.0
 
 
@@ -90,7 +91,7 @@ def mean_dissimilarity(metric: Metric) -> float:
         count = max(SAMPLE_SIZE, EXACT_MEAN_NODES**2 // n)
         centre = np.linspace(0, n - 1, 8).astype(int)
         outwards = np.argsort(
-            _radii(metric.coordinates)
+            _Sphere(metric.coordinates).radii
             if metric.coordinates
             else metric.block(centre, everyone).sum(axis=0)
         )
@@ -109,12 +110,34 @@ def _longest(metric: Metric, rows: Ints, columns: Ints) -> tuple[float, tuple[in
     return float(values[row, column]), (int(rows[row]), int(columns[column]))
 
 
-def _radii(coordinates: Coordinates) -> Floats:
-    """Return r such that points i and j are at most ``r[i] + r[j]`` apart."""
-    points, p, offsets = coordinates
-    radii = np.linalg.norm(points - points.mean(axis=0), p, axis=1)
-    return radii if offsets is None else np.sqrt(radii**2 + offsets)
+class _Sphere:
+    """Points around their centre. Two are at most the sum of their ``radii`` apart."""
 
+    def __init__(self, coordinates: Coordinates) -> None:
+        self.points, self.p, offsets = coordinates
+        self.centre = self.points.mean(axis=0)
+        parts = row_blocks(len(self.points), GATHER_SHRINK * len(self.centre))
+        radii = np.concatenate([self._norms(self.points[part] - self.centre) for part in parts])
+        self.radii = radii if offsets is None else np.sqrt(radii**2 + offsets)
 
-def _distance(coordinates: Coordinates, i: int, j: int) -> float:
-    return float(np.linalg.norm(coordinates.points[i] - coordinates.points[j], coordinates.p))
+    def distance(self, i: int, j: int) -> float:
+        return float(self._norms(self.points[[i]] - self.points[j])[0])
+
+    def all_closer(self, rows: Ints, columns: Ints, pair: tuple[int, int]) -> bool:
+        """Return whether a product in float32 shows all these points to be closer than a pair."""
+        unit = self.radii[rows].max() + self.radii[columns].max()
+        if self.p != 2 or not unit:
+            return False
+        A, B = (
+            ((self.points[at] - self.centre) / unit).astype(np.float32) for at in (rows, columns)
+        )
+        halves = A @ B.T
+        halves -= ((self.radii[columns] / unit) ** 2 / 2).astype(np.float32)
+        longest = ((self.radii[rows] / unit) ** 2 - 2 * halves.min(axis=1)).max()
+        error = (len(self.centre) + 8) * np.finfo(np.float32).eps
+        return bool(longest + error < (self.distance(*pair) / unit) ** 2)
+
+    def _norms(self, vectors: Floats) -> Floats:
+        if self.p == 2:
+            return np.sqrt(squared_norms(vectors))
+        return np.linalg.norm(vectors, self.p, axis=1)

@@ -9,42 +9,47 @@ from scipy import sparse
 from nx_ddpg._metrics.base import Metric
 from nx_ddpg._metrics.vectors import VectorMetric, is_range, rows_of
 from nx_ddpg._utils.arrays import Floats, Ints, Matrix, Pairs, row_blocks
+from nx_ddpg._utils.parallel import local_threads, run_in_threads
 
 #: Asymmetry or negativity up to this share of the largest value is round-off, even in float32.
 ROUND_OFF = 1e-6
 #: A kernel's values on pairs are read off the diagonals of blocks of this side.
 DIAGONAL_BLOCK = 128
+#: This many strips cover a table's upper triangle and little more. Each has at least so many rows.
+STRIPS, LEAST_STRIP = 8, 100
 
 
 class Table(Metric):
-    """A dense matrix of all dissimilarities."""
+    """A dense matrix of all dissimilarities, none of them negative."""
+
+    by_whole_rows = True
 
     def __init__(self, table: Floats) -> None:
         self.table = table
         self.n = len(table)
 
     def paired(self, i: Ints, j: Ints) -> Floats:
-        return np.maximum(self.table[np.minimum(i, j), np.maximum(i, j)], 0)
+        return self.table[np.minimum(i, j), np.maximum(i, j)]
 
     def block(self, rows: Ints, columns: Ints) -> Floats:
-        values = (
-            self.table[rows]
-            if is_range(columns, self.n)
-            else self.table[rows].take(columns, axis=1)
-        )
-        return np.maximum(values, 0, out=values)
+        values = self.table[rows]
+        return values if is_range(columns, self.n) else values.take(columns, axis=1)
 
 
 class Tabulated(Table):
     """Another metric with its blocks computed once, for work that visits all pairs repeatedly."""
 
     def __init__(self, metric: Metric) -> None:
-        self.metric, self.power, everyone = metric, metric.power, np.arange(metric.n)
-        super().__init__(np.empty((metric.n, metric.n)))
-        step = metric.n // 8 + 1  # Eight strips cover the upper triangle and little more.
-        for top in range(0, metric.n, step):
-            upper = metric.block(everyone[top : top + step], everyone[top:])
-            self.table[top : top + step, top:], self.table[top:, top : top + step] = upper, upper.T
+        self.metric, self.power, n = metric, metric.power, metric.n
+        super().__init__(np.empty((n, n)))
+        step = max(-(-n // STRIPS), LEAST_STRIP)
+        strips = [slice(top, top + step) for top in range(0, n, step)]
+        run_in_threads(self._fill, [[strip] for strip in strips], local_threads())
+
+    def _fill(self, strip: slice) -> None:
+        everyone, rest = np.arange(self.n), slice(strip.start, None)
+        upper = self.metric.block(everyone[strip], everyone[rest])
+        self.table[strip, rest], self.table[rest, strip] = upper, upper.T
 
     def first_duplicates(self) -> Ints:
         return self.metric.first_duplicates()
@@ -138,13 +143,14 @@ class Kernel(VectorMetric):
 def precomputed(matrix: Matrix) -> Metric:
     """Check a user's matrix of dissimilarities, whose diagonal is ignored."""
     slack = _check_symmetric(matrix)
-    if matrix.size and matrix.min() < -slack:
+    if (lowest := matrix.min() if matrix.size else 0) < -slack:
         i, j = np.unravel_index(matrix.argmin(), matrix.shape)
         raise ValueError(
             f"precomputed dissimilarities cannot be negative, but [{i}, {j}] is {matrix[i, j]:g}"
         )
     if sparse.issparse(matrix):
         return Stored(matrix)
+    matrix = np.maximum(matrix, 0) if lowest < 0 else matrix
     return Table(matrix - np.diag(matrix.diagonal()) if matrix.diagonal().any() else matrix)
 
 

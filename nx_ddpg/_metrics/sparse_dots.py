@@ -20,6 +20,13 @@ def dense_product(A: Matrix, B: Matrix) -> Floats:
     return product
 
 
+def times_dense(A: Matrix, B: Floats) -> Floats:
+    """Return ``A @ B`` for compressed rows and a row-major array."""
+    product = np.zeros((A.shape[0], B.shape[1]))
+    _combine_rows(*csr_parts(A), B, product)
+    return product
+
+
 def csr_parts(X: Matrix) -> tuple[Ints, Ints, Floats]:
     unsigned = X.indices.view(f"u{X.indices.itemsize}")  # Spares a test for negative indices.
     return X.indptr.astype(np.intp), unsigned, X.data
@@ -34,6 +41,19 @@ def _multiply(A: tuple[Ints, Ints, Floats], B: tuple[Ints, Ints, Floats], produc
             k, value = np.intp(columns[entry]), values[entry]
             for other in range(np.uintp(B_starts[k]), np.uintp(B_starts[k + 1])):
                 sums[B_columns[other]] += value * B_values[other]
+
+
+@kernel
+def _combine_rows(starts: Ints, columns: Ints, values: Floats, B: Floats, product: Floats) -> None:
+    """Four entries go at once, so that the sums are read and written a quarter as often."""
+    for row in range(len(product)):
+        sums, last = product[row], starts[row + 1] - 1
+        for e in range(starts[row], last + 1, 4):
+            f, g, h = min(e + 1, last), min(e + 2, last), min(e + 3, last)
+            a, b, c, d = values[e], values[f] * (f > e), values[g] * (g > f), values[h] * (h > g)
+            p, q, r, s = B[columns[e]], B[columns[f]], B[columns[g]], B[columns[h]]
+            for k in range(len(sums)):
+                sums[k] += a * p[k] + b * q[k] + c * r[k] + d * s[k]
 
 
 @kernel

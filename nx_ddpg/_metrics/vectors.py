@@ -16,6 +16,8 @@ LARGEST_VALUE = 1e140
 CANCELLATION = 1e-7
 #: From this share of stored entries, multiplying by dense rows beats a sparse product.
 FAIRLY_DENSE = 0.1
+#: Up to this many columns, NumPy compares pairs nearly as quickly as a kernel does.
+NARROW = 32
 #: Gathered rows are kept this many times smaller than a block, to stay in the innermost caches.
 GATHER_SHRINK = 16
 
@@ -73,6 +75,11 @@ class SquaredEuclidean(VectorMetric):
             squared = total - 2 * paired_dots(self._centred, i, j)
             close = squared < CANCELLATION * total
             squared[close] = self._pair_by_pair(i[close], j[close])
+        elif self.n > NEVER_COMPILED and self.width > NARROW:
+            from nx_ddpg._metrics.differences import paired_squares
+
+            squared = np.empty(len(i))
+            paired_squares(self.X, i.astype(np.intp), j.astype(np.intp), squared)
         else:
             squared = self._pair_by_pair(i, j)
         if self.offsets is not None:
@@ -100,13 +107,15 @@ class SquaredEuclidean(VectorMetric):
         X = self._centred
         if not self.is_sparse:
             return left @ rows_of(X, columns).T
-        if self.width > FAIRLY_DENSE * X.shape[1]:
-            return (rows_of(X, columns) @ left.T.toarray(order="C")).T
+        fairly_dense = self.width > FAIRLY_DENSE * X.shape[1]
         if self.n <= NEVER_COMPILED:
-            return (left @ X[columns].T).toarray()
+            product = rows_of(X, columns) @ (left.T.toarray(order="C") if fairly_dense else left.T)
+            return product.T if fairly_dense else product.T.toarray()
 
-        from nx_ddpg._metrics.sparse_dots import dense_product
+        from nx_ddpg._metrics.sparse_dots import dense_product, times_dense
 
+        if fairly_dense:
+            return times_dense(rows_of(X, columns), left.T.toarray(order="C")).T
         if 2 * len(columns) < self.n:
             return dense_product(left, X[columns].T.tocsr())
         products = dense_product(left, self._transposed)
@@ -234,8 +243,10 @@ def _spaced_rows(X: Matrix) -> Matrix:
 
 
 def rows_of(X: Matrix, rows: Ints) -> Matrix:
-    """Return ``X[rows]``, without a copy when that is all of X."""
-    return X if is_range(rows, X.shape[0]) else X[rows]
+    """Return ``X[rows]``, without a copy where that is possible."""
+    if sparse.issparse(X):
+        return X if is_range(rows, X.shape[0]) else X[rows]
+    return X[rows[0] : rows[-1] + 1] if len(rows) and is_range(rows, len(rows)) else X.take(rows, 0)
 
 
 def is_range(indices: Ints, n: int) -> bool:
