@@ -17,7 +17,7 @@ from nx_ddpg._convert.points import Points
 from nx_ddpg._convert.report import DISSIMILARITIES, EdgeNames, Report, report_of
 from nx_ddpg._metrics.base import Metric
 from nx_ddpg._solver.options import Solution
-from nx_ddpg._utils.arrays import Floats, Mask, Pairs
+from nx_ddpg._utils.arrays import Floats, Ints, Mask, Pairs
 
 #: The edge attribute that lists the links behind an edge, each with its own attributes.
 MERGED = "merged_links"
@@ -77,28 +77,39 @@ class Network:
         self, pairs: Pairs, weights: Floats, distances: Floats, given: Mask, report: Report
     ) -> nx.Graph:
         directed = self.is_directed and not self.rewired
-        ends, records = [], []
-        for i, j, value, distance in _rows(given, *pairs, weights, distances):
-            arcs = [(i, j)]
-            if self.is_directed:
-                arcs = [(a, b) for a, b in ((i, j), (j, i)) if self._has_arc(a, b)]
-            for group in ([arc] for arc in arcs) if directed else [arcs]:
-                record = self._merge(group)
-                self._set(record, self.weight, value)
-                self._set(record, DISTANCE, distance)
-                if self.rewired and not (self.previous.origin and _is_origin(record.get(ORIGIN))):
-                    self._set(record, ORIGIN, "given")
-                ends.append(group[0])
-                records.append(record)
+        ends, owners, two_way = self._arcs(pairs.take(given), directed)
+        nodes, adjacent = self.nodes, self.adjacent
+        records = [
+            self._merge([(i, j), (j, i)][: 1 + both])
+            if both or self.is_multigraph
+            else dict(adjacent[nodes[i]][nodes[j]])
+            for i, j, both in zip(*ends.T.tolist(), two_way.tolist(), strict=True)
+        ]
+        self._set(records, self.weight, weights[given][owners].tolist())
+        self._set(records, DISTANCE, distances[given][owners].tolist())
+        if self.rewired:
+            known = self.previous.origin
+            unmarked = [one for one in records if not (known and _is_origin(one.get(ORIGIN)))]
+            self._set(unmarked, ORIGIN, ["given"] * len(unmarked))
         records += [
             {self.weight: value, DISTANCE: distance, ORIGIN: "added"}
             for value, distance in _rows(~given, weights, distances)
         ]
-        edges = np.vstack([np.array(ends, np.intp).reshape(-1, 2), np.column_stack(pairs)[~given]])
+        edges = np.vstack([ends, np.column_stack(pairs)[~given]])
         return assemble(self.points, edges, records, report, directed)
 
-    def _has_arc(self, i: int, j: int) -> bool:
-        return self.nodes[j] in self.adjacent[self.nodes[i]]
+    def _arcs(self, pairs: Pairs, directed: bool) -> tuple[Ints, Ints, Mask]:
+        """Return the ends of the result's edges, the pair of each, and which merge both ways."""
+        ends = np.column_stack(pairs)
+        if not self.is_directed:
+            return ends, np.arange(pairs.size), np.zeros(pairs.size, bool)
+        arcs = np.column_stack([ends, ends[:, ::-1]]).reshape(-1, 2)
+        nodes, adjacent = self.nodes, self.adjacent
+        exists = np.array([nodes[j] in adjacent[nodes[i]] for i, j in arcs.tolist()], bool)
+        two_way = (exists[::2] & exists[1::2]) & (not directed)
+        exists[1::2] &= ~two_way
+        owners = np.flatnonzero(exists) // 2
+        return arcs[exists], owners, two_way[owners]
 
     def _links(self, arcs: list[tuple[int, int]]) -> Iterator[dict[str, Any]]:
         """Yield each link along these arcs as an entry of `MERGED`."""
@@ -110,8 +121,6 @@ class Network:
 
     def _merge(self, arcs: list[tuple[int, int]]) -> dict[str, Any]:
         """Merge the links: the first to have an attribute gives its value, and weights add up."""
-        if len(arcs) == 1 and not self.is_multigraph:
-            return dict(self.adjacent[self.nodes[arcs[0][0]]][self.nodes[arcs[0][1]]])
         links = list(self._links(arcs))
         record: dict[str, Any] = {}
         for link in links:
@@ -123,13 +132,14 @@ class Network:
                 record[name] = sum(values)
         own_keys = {link.get("key") for link in links} - {None, *range(len(links))}
         if own_keys or (len(links) > 1 and record):
-            self._set(record, MERGED, _json_if_lossless(links))
+            self._set([record], MERGED, [_json_if_lossless(links)])
         return record
 
-    def _set(self, record: dict[str, Any], name: str, value: Any) -> None:
-        if name in record:
-            record[self.moved[name]] = record[name]
-        record[name] = value
+    def _set(self, records: list[dict[str, Any]], name: str, values: list[Any]) -> None:
+        for record, value in zip(records, values, strict=True):
+            if name in record:
+                record[self.moved[name]] = record[name]
+            record[name] = value
 
 
 def _rows(chosen: Mask, *columns: np.ndarray) -> Iterator[tuple[Any, ...]]:
