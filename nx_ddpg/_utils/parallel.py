@@ -1,9 +1,10 @@
 """Independent tasks, run on threads or on the joblib backend that the caller configured."""
 
 import threading
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from contextvars import ContextVar
 from functools import cache, partial
 from numbers import Integral
@@ -87,19 +88,34 @@ def run_in_threads(
 ) -> list[Result]:
     """Apply the function to the steps of each queue in order, with the queues in parallel.
 
-    An interrupt waits only for the running steps.
+    The calling thread takes part. An interrupt or an error waits only for the running steps.
     """
-    abandoned = threading.Event()
+    waiting, abandoned = deque(enumerate(queues)), threading.Event()
+    results: list[list[Result]] = [[] for _ in queues]
 
-    def work_through(queue: Sequence[Any]) -> list[Result]:
-        return [function(step) for step in queue if not abandoned.is_set()]
+    def work() -> None:
+        try:
+            while not abandoned.is_set() and (taken := _take(waiting)):
+                place, queue = taken
+                results[place] = [function(step) for step in queue if not abandoned.is_set()]
+        except BaseException:
+            abandoned.set()
+            raise
 
     with one_blas_thread(), ThreadPoolExecutor(n_threads) as pool:
         try:
-            finished = (pool.map if n_threads > 1 else map)(work_through, queues)
-            return [result for results in finished for result in results]
+            helpers = [pool.submit(work) for _ in range(min(n_threads, len(queues)) - 1)]
+            work()
+            for helper in helpers:
+                helper.result()
         finally:
             abandoned.set()
+    return [result for finished in results for result in finished]
+
+
+def _take(waiting: deque[Any]) -> Any:
+    with suppress(IndexError):
+        return waiting.popleft()
 
 
 @cache
