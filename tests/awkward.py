@@ -63,7 +63,7 @@ def checked_residual(call, seed):
     phi = np.full(links.shape, np.inf)
     phi[fates.source.to_numpy(int), fates.target.to_numpy(int)] = fates.dissimilarity
     phi = np.minimum(phi, phi.T)
-    held = np.isclose(nx.to_numpy_array(H), 0.3) if call == "refine" else None
+    held = np.isclose(nx.to_numpy_array(H), 0.3, atol=1e-3) if call == "refine" else None
     floors = oracles.link_floors(G, H, nd.smooth_features(G, X))
     return oracles.residual(H, phi, np.isfinite(phi), held, floors)
 

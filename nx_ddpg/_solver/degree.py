@@ -2,24 +2,53 @@
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
+from typing import NamedTuple
+
+import numpy as np
 
 from nx_ddpg._solver.engines.base import PrecisionError
 from nx_ddpg._solver.options import LAM_RANGE, Solution
 
 #: The mean degree is met to within this share.
 ACCURACY = 0.01
-#: The first stride, as a factor on λ*, and the range beyond which the degree has stopped moving.
-STRIDE = 2.0
+#: The usual growth of log(edges) with log(λ*), until two solves have measured it.
+SLOPE = 0.35
+#: Counts are noisy, so one secant changes the slope by at most this factor.
+SLOPE_CHANGE = 2.5
+#: The most that one stride multiplies λ* by, downwards and upwards. Denser graphs cost more.
+STRIDES = 0.01, 8.0
+#: Beyond this factor on the first λ*, the degree has stopped moving.
 REACH = 1e9
+#: The total residuals of the estimates that come before the first solve.
+ESTIMATES = 0.05, 0.01, 0.003, 0.003, 0.003
+#: They end early once one of the closest kind is within this share.
+NEAR = 0.02
+
+
+class Trial(NamedTuple):
+    lam: float
+    edges: int
 
 
 def solve_for_degree(
-    solve: Callable[[float], Solution], n: int, degree: float, first: float
+    estimate: Callable[[float, float], int],
+    solve: Callable[[float], Solution],
+    n: int,
+    degree: float,
+    first: float,
 ) -> Solution:
-    """Bracket the degree by strides from the ``first`` λ*, then close in by interpolation."""
+    """Close in from the ``first`` λ* by secants, through rough solves and then full ones."""
     wanted = degree * n / 2
+    secant, lam = Secant(wanted), first
+    with suppress(PrecisionError):
+        for total in ESTIMATES:
+            trial = Trial(lam, estimate(lam, total))
+            lam = max(secant.next_lam(trial), LAM_RANGE[0])
+            if total == ESTIMATES[-1] and abs(trial.edges / wanted - 1) < NEAR:
+                break
+
     sides: dict[bool, Solution] = {}  # The closest solutions so far, by whether they are too dense.
-    lam, stride = first, STRIDE
     while True:
         try:
             found = solve(lam)
@@ -31,21 +60,34 @@ def solve_for_degree(
             return found
         too_dense = found.pairs.size > wanted
         sides[too_dense] = found
+        lam = secant.next_lam(Trial(lam, found.pairs.size))
         if len(sides) == 1:
-            lam = lam / stride if too_dense else lam * stride
-            stride *= 1.5 if too_dense else 1.2  # Solves cost more as the graph grows denser.
             unbounded = too_dense and found.weights.min() < 1 / REACH
             if unbounded or not max(first / REACH, LAM_RANGE[0]) < lam < first * REACH:
                 raise _out_of_reach(degree, 2 * found.pairs.size / n)
             continue
-        sparse, dense = sides[False], sides[True]
-        low, high = sparse.report["lam"], dense.report["lam"]
+        low, high = sides[False].report["lam"], sides[True].report["lam"]
         if high < (1 + ACCURACY) * low:  # Tied pairs enter together, so the degree can jump.
-            return min(sparse, dense, key=lambda side: abs(side.pairs.size - wanted))
-        share = math.log((wanted + 1) / (sparse.pairs.size + 1)) / math.log(
-            (dense.pairs.size + 1) / (sparse.pairs.size + 1)
-        )
-        lam = low * (high / low) ** min(max(share, 0.05), 0.95)
+            return min(sides.values(), key=lambda side: abs(side.pairs.size - wanted))
+        if not 0.05 < math.log(lam / low) / math.log(high / low) < 0.95:
+            lam = math.sqrt(low * high)
+
+
+class Secant:
+    """Takes log(edges) to be linear in log(λ*)."""
+
+    def __init__(self, wanted: float) -> None:
+        self.wanted, self.slope = wanted, SLOPE
+        self.last: Trial | None = None
+
+    def next_lam(self, trial: Trial) -> float:
+        if self.last and self.last.lam != trial.lam:
+            rise = math.log((trial.edges + 1) / (self.last.edges + 1))
+            slope = rise / math.log(trial.lam / self.last.lam)
+            self.slope = float(np.clip(slope, self.slope / SLOPE_CHANGE, self.slope * SLOPE_CHANGE))
+        self.last = trial
+        stride = math.log((self.wanted + 1) / (trial.edges + 1)) / self.slope
+        return trial.lam * math.exp(np.clip(stride, *np.log(STRIDES)))
 
 
 def _out_of_reach(degree: float, closest: float) -> ValueError:

@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from nx_ddpg._solver.engines.choice import Plan, exact_engine, induced, split_by_solver
-from nx_ddpg._solver.local_start import start_for
+from nx_ddpg._solver.engines.choice import induced, split_by_solver
+from nx_ddpg._solver.local_start import Previous, start_for
 from nx_ddpg._solver.monitor import Monitor
-from nx_ddpg._solver.optimiser import Point, minimise
+from nx_ddpg._solver.optimiser import approach
 from nx_ddpg._solver.options import Options, Solution, solution_of
 from nx_ddpg._solver.problem import Candidates
+from nx_ddpg._solver.working_set import ExactPart
 from nx_ddpg._utils.arrays import Floats, Mask
 
 #: Probes are added until the weights' estimated relative error in L1 is below this.
@@ -42,29 +43,16 @@ class GivenPairsSolver:
             report = sampled
         return solution_of(self.candidates, weights, lam, **report)
 
-
-class ExactPart:
-    def __init__(self, candidates: Candidates, plan: Plan) -> None:
-        self._candidates, self._flops = candidates, plan.flops
-        self._engine = exact_engine(candidates.pairs, candidates.n, plan)
-        self._weights: Floats | None = None
-
-    def solve(self, lam: float, tol: float, monitor: Monitor) -> tuple[Floats, dict[str, Any]]:
-        problem = self._candidates.problem(lam)
-        start = start_for(problem, self._weights, self._flops)
-        self._weights, _, residual, log_det, _ = minimise(
-            problem, self._engine, start, tol, monitor
-        )
-        objective = problem.objective(self._weights, log_det)
-        report = {"residual": residual, "objective": objective, "engine": self._engine.name}
-        return self._weights, report
+    def estimate(self, lam: float, total: float, monitor: Monitor) -> int:
+        parts = self._exact, self._sampled
+        return sum(part.estimate(lam, total, monitor) for part in parts if part)
 
 
 class SampledPart:
     def __init__(self, candidates: Candidates, options: Options) -> None:
         self._candidates = candidates
         self._seed = int(np.random.default_rng(options.seed).integers(2**63))
-        self._weights: Floats | None = None
+        self._previous: Previous | None = None
 
     def solve(self, lam: float, monitor: Monitor) -> tuple[Floats, dict[str, Any]]:
         """Solve with ever more probes. How far the weights move tells how far off they still are.
@@ -77,22 +65,34 @@ class SampledPart:
 
         problem = self._candidates.problem(lam)
 
-        def solve_from(anchor: Floats, probes: int) -> Point:
+        def solve_from(anchor: Floats, probes: int) -> tuple[Floats, float]:
             engine = SampledEngine(problem.pairs, problem.n, self._seed, anchor, probes)
-            return minimise(problem, engine, anchor, SAMPLED_TOL, monitor, exact=False)
+            weights, R, *_ = approach(problem, engine, anchor, SAMPLED_TOL, monitor)
+            spurious = problem.spurious(weights, R, SAMPLED_TOL)
+            return np.where(spurious, problem.lower, weights), problem.total_residual(weights, R)
 
         probes, error = TRACKING_PROBES, math.inf
-        point = solve_from(start_for(problem, self._weights, math.inf), probes)
+        weights, residual = solve_from(start_for(problem, self._previous, math.inf), probes)
         while error > SAMPLING_ERROR and probes < MOST_PROBES:
             nearly = error < SAMPLING_ERROR * math.sqrt(2) or 4 * probes > MOST_PROBES
-            growth, before = 2 if nearly else 4, point.weights
+            growth, before = 2 if nearly else 4, weights
             probes *= growth
-            point = solve_from(before, probes)
-            move = np.abs(point.weights - before).sum() / (point.weights.sum() or 1)
-            error = math.hypot(move / math.sqrt(growth - 0.5), 2 * point.residual)
-        self._weights = point.weights
-        report = {"residual": point.residual, "engine": SampledEngine.name, "probes": probes}
-        return point.weights, report | {"sampling_error": error}
+            weights, residual = solve_from(before, probes)
+            move = np.abs(weights - before).sum() / (weights.sum() or 1)
+            error = math.hypot(move / math.sqrt(growth - 0.5), 2 * residual)
+        self._previous = Previous(weights, problem.upper)
+        report = {"residual": residual, "engine": SampledEngine.name, "probes": probes}
+        return weights, report | {"sampling_error": error}
+
+    def estimate(self, lam: float, total: float, monitor: Monitor) -> int:
+        from nx_ddpg._solver.engines.sampled import TRACKING_PROBES, SampledEngine
+
+        problem = self._candidates.problem(lam)
+        start = start_for(problem, self._previous, math.inf)
+        engine = SampledEngine(problem.pairs, problem.n, self._seed, start, TRACKING_PROBES)
+        weights, R, *_ = approach(problem, engine, start, max(total, SAMPLED_TOL), monitor)
+        self._previous = Previous(weights, problem.upper)
+        return problem.likely_edges(weights, R)
 
 
 def _among(candidates: Candidates, nodes: Mask) -> Candidates:

@@ -29,6 +29,8 @@ AUTO_NEIGHBORS = 15
 MOST_FOR_ALL_PAIRS = 100_000
 #: Up to this many points, all dissimilarities are computed once and kept.
 TABULATED = 3000
+#: About this share of the edges have full weight, which is what `lam_for_degree` counts.
+FULL_WEIGHT_SHARE = 0.7
 
 
 class Learner(NamedTuple):
@@ -142,9 +144,12 @@ class Learner(NamedTuple):
         if degree * candidates.n / 2 > self.facts["candidates"]:
             most = 2 * self.facts["candidates"] / candidates.n
             raise ValueError(f"degree={degree:g} exceeds the candidates' mean degree, {most:.3g}")
-        return solve_for_degree(
-            self.solve, candidates.n, degree, lam_for_degree(candidates, degree)
-        )
+        first = lam_for_degree(candidates, FULL_WEIGHT_SHARE * degree)
+        return solve_for_degree(self._estimate, self.solve, candidates.n, degree, first)
+
+    def _estimate(self, lam: float, total: float) -> int:
+        with Monitor(self.options.tol, self.options.max_iter) as monitor:
+            return self.solver.estimate(lam, total, monitor)
 
     def solve(self, lam: float) -> Solution:
         with Monitor(self.options.tol, self.options.max_iter) as monitor:

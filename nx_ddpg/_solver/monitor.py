@@ -1,10 +1,10 @@
 """Counts a solve's evaluations, ends one that takes too many, and shows its progress."""
 
 import math
-import sys
 from typing import Any, Self
 
 from nx_ddpg._utils.checks import NotConverged
+from nx_ddpg._utils.notices import is_interactive
 
 #: Seconds before the progress bar appears.
 PROGRESS_DELAY = 1.0
@@ -18,7 +18,7 @@ class Monitor:
         self._bar: Any = None
 
     def __enter__(self) -> Self:
-        if "ipykernel" in sys.modules or (sys.stderr and sys.stderr.isatty()):
+        if is_interactive():
             from tqdm import tqdm
 
             layout = "Solving {percentage:3.0f}%|{bar}| {elapsed}{postfix}"

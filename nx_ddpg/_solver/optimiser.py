@@ -1,19 +1,23 @@
-"""Projected L-BFGS, preconditioned by the graph's structure."""
+"""Newton steps under a model of the Hessian while they gain much, and then projected L-BFGS."""
 
 import math
 from collections import deque
-from collections.abc import Callable
-from typing import NamedTuple, cast
+from collections.abc import Iterator
+from functools import partial
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from nx_ddpg._solver.engines.base import Engine, ExactEngine, PrecisionError
+from nx_ddpg._solver.engines.base import Engine, PrecisionError
 from nx_ddpg._solver.monitor import Monitor
+from nx_ddpg._solver.newton import newton_step
 from nx_ddpg._solver.preconditioner import Preconditioner
-from nx_ddpg._solver.problem import Problem
-from nx_ddpg._utils.arrays import Floats, dot, elementwise
+from nx_ddpg._solver.problem import Problem, largest_cut
+from nx_ddpg._utils.arrays import Floats, Mask, dot, elementwise
 from nx_ddpg._utils.parallel import one_blas_thread
 
+#: From this total residual on, it is plain which pairs may be edges.
+ROUGH = 0.03
 #: Steps that L-BFGS remembers. Few suffice, because the free set and the curvature keep changing.
 MEMORY = 4
 #: A remembered step needs this cosine with its change of gradient, on the free pairs.
@@ -29,21 +33,24 @@ BACKTRACK = 0.2, 0.6
 AT_BOUND = 0.01
 #: If the bounds leave less than this share of a step's descent, a scaled gradient step replaces it.
 LEAST_DESCENT = 0.05
-#: One step takes at most this share of a weight, plus this leverage: R jumps if a bridge is cut.
-LARGEST_CUT = 0.5, 0.02
-#: Multiplicative steps come first, with this exponent, while they move this share of the leverage.
-RESCALING_EXPONENT = 1.5
-RESCALING_GAIN = 0.1
-MOST_RESCALINGS = 9
+#: Newton steps go on while each leaves at most this share of the total residual.
+NEWTON_RATE = 0.55
+#: Above this total residual, which then says little, a few are taken whatever they gain.
+FAR, SURE_STEPS = 0.15, 2
 
 
 class Point(NamedTuple):
     weights: Floats
     resistances: Floats
+    #: The largest of any pair, round-off included.
     residual: float
-    #: ``log det(I + L)`` and its error, which only an exact engine knows.
-    log_det: float = math.nan
-    error: float = math.nan
+    #: ``log det(I + L)`` and its error. NaN unless the engine is exact.
+    log_det: float
+    error: float
+
+    def take(self, chosen: Mask) -> Self:
+        """Leave out pairs without weight."""
+        return self._replace(weights=self.weights[chosen], resistances=self.resistances[chosen])
 
 
 class Step(NamedTuple):
@@ -53,64 +60,65 @@ class Step(NamedTuple):
     y: Floats
 
 
-def minimise(
-    problem: Problem,
-    engine: Engine,
-    start: Floats,
-    tol: float,
-    monitor: Monitor,
-    *,
-    exact: bool = True,
+def evaluate(problem: Problem, engine: Engine, weights: Floats, monitor: Monitor) -> Point:
+    monitor.count()
+    round_off = 0.0 if math.isnan(engine.log_det) else problem.round_off(weights)
+    if round_off > monitor.tol / 2:
+        raise PrecisionError
+    R = engine.resistances(weights)
+    monitor.reached(problem.residual(weights, R) + round_off)
+    error = problem.n * round_off + LOG_DET_ROUND_OFF * engine.log_det
+    return Point(weights, R, monitor.residual, engine.log_det, error)
+
+
+def approach(
+    problem: Problem, engine: Engine, start: Floats, total: float, monitor: Monitor
 ) -> Point:
-    """Return a point whose residual is within ``tol``. It was the last to be evaluated.
+    """Return the first point whose total residual is within ``total``."""
+    points = descent(problem, engine, evaluate(problem, engine, start, monitor), monitor)
+    return next(p for p in points if problem.total_residual(p.weights, p.resistances) <= total)
 
-    With an exact engine that holds for every pair, round-off allowed for, and no edge is spurious.
-    Otherwise it holds for the total residual.
+
+def minimise(problem: Problem, engine: Engine, point: Point, tol: float, monitor: Monitor) -> Point:
+    """Return the first point whose residual is within ``tol``, and that has no spurious edge."""
+    while True:
+        point = next(p for p in descent(problem, engine, point, monitor) if p.residual <= tol)
+        spurious = problem.spurious(point.weights, point.resistances, tol)
+        if not spurious.any():
+            return point
+        removal = np.where(spurious, problem.lower - point.weights, 0)
+        point, _ = _line_search(problem, engine, monitor, point, removal)
+
+
+def descent(problem: Problem, engine: Engine, point: Point, monitor: Monitor) -> Iterator[Point]:
+    """Yield this point and ever better ones, each right after its evaluation.
+
+    Newton steps find out quickly which weights end at a bound. Their model misses the flat
+    directions between nearly parallel pairs, which L-BFGS then learns.
     """
-
-    def evaluate(weights: Floats) -> Point:
-        monitor.count()
-        if not exact:
-            R = engine.resistances(weights)
-            monitor.reached(problem.total_residual(weights, R))
-            return Point(weights, R, monitor.residual)
-        if (round_off := problem.round_off(weights)) > monitor.tol / 2:
-            raise PrecisionError
-        R = engine.resistances(weights)
-        monitor.reached(problem.residual(weights, R) + round_off)
-        log_det = cast(ExactEngine, engine).log_det
-        error = problem.n * round_off + LOG_DET_ROUND_OFF * log_det
-        return Point(weights, R, monitor.residual, log_det, error)
-
-    point = evaluate(start)
-    for _ in range(MOST_RESCALINGS):
-        if point.residual <= tol or (weights := _rescaled(problem, point)) is None:
-            break
-        point = evaluate(weights)
-
+    search = partial(_line_search, problem, engine, monitor)
     history: deque[Step] = deque(maxlen=MEMORY)
+    totals: list[float] = []
+    while True:
+        yield point
+        totals.append(problem.total_residual(point.weights, point.resistances))
+        if len(totals) > 1 and totals[-1] > NEWTON_RATE * totals[-2]:
+            early = len(totals) <= SURE_STEPS + 1 and totals[-2] > FAR
+            if not early:
+                break
+        direction = newton_step(problem, point.weights, point.resistances)
+        if not dot(point.resistances - problem.costs, direction) > 0:
+            break
+        point, step = search(point, direction)
+        history.append(step)
+
     gains = np.ones(problem.n)
     while True:
-        while not point.residual <= tol:
-            with one_blas_thread():
-                direction = _direction(problem, point, history, gains)
-            point, step = _line_search(problem, point, direction, evaluate)
-            history.append(step)
-        spurious = problem.spurious(point.weights, point.resistances, tol)
-        if not spurious.any() or (exact and tol > monitor.tol):
-            return point
-        weights = np.where(spurious, problem.lower, point.weights)
-        if not exact:
-            return point._replace(weights=weights)
-        point = evaluate(weights)
-
-
-def _rescaled(problem: Problem, point: Point) -> Floats | None:
-    """Return ``w (R/c)^p``, which is safe far from the optimum, or None once that gains little."""
-    w, R = point.weights, point.resistances
-    weights = problem.rescaled(w, R, RESCALING_EXPONENT)
-    moved, movable = dot(np.abs(weights - w), R), dot(w * (weights != w), R)
-    return weights if moved > RESCALING_GAIN * movable else None
+        with one_blas_thread():
+            direction = _direction(problem, point, history, gains)
+        point, step = search(point, direction)
+        history.append(step)
+        yield point
 
 
 def _direction(problem: Problem, point: Point, history: deque[Step], gains: Floats) -> Floats:
@@ -139,7 +147,7 @@ def _direction(problem: Problem, point: Point, history: deque[Step], gains: Floa
     for s, y, curvature, share in reversed(used):
         v += (share - y @ v / curvature) * s
 
-    direction[free] = -np.minimum(v, LARGEST_CUT[0] * w[free] + LARGEST_CUT[1] / R[free])
+    direction[free] = -np.minimum(v, largest_cut(w[free], R[free]))
     if dot(gradient, w - problem.clip(w + direction)) <= LEAST_DESCENT * (gradient[free] @ v):
         direction[free] = -gradient[free] * scales
     return direction
@@ -151,13 +159,13 @@ def _slack(room: Floats, gradient: Floats, R: Floats) -> Floats:
 
 
 def _line_search(
-    problem: Problem, point: Point, direction: Floats, evaluate: Callable[[Floats], Point]
+    problem: Problem, engine: Engine, monitor: Monitor, point: Point, direction: Floats
 ) -> tuple[Point, Step]:
     """Backtrack along the segment to the projected step, on which the objective is convex."""
     weights = problem.clip(point.weights + direction)
     gradient = problem.costs - point.resistances
     while True:
-        trial = evaluate(weights)
+        trial = evaluate(problem, engine, weights, monitor)
         s, y = weights - point.weights, point.resistances - trial.resistances
         descent, curvature = -dot(gradient, s), dot(s, y)
         rose = dot(problem.costs, s) > trial.log_det - point.log_det + trial.error + point.error

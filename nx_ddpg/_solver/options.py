@@ -61,6 +61,9 @@ class Solver(Protocol):
 
     def solve(self, lam: float, tol: float, monitor: Monitor) -> Solution: ...
 
+    def estimate(self, lam: float, total: float, monitor: Monitor) -> int:
+        """Solve only to this total residual, and return about how many edges the optimum has."""
+
 
 def solution_of(candidates: Candidates, weights: Floats, lam: float, **report: Any) -> Solution:
     """Turn the variables w into edges of weight ``α = λ* w``, exactly 1 where saturated."""

@@ -11,7 +11,7 @@ NODE_COUPLING = 4.0
 #: Leverage that a node's free pairs share out, so that a pair at zero can grow.
 SPARE_LEVERAGE = 4.0
 #: Bounds on what one step can say about a node's gain.
-GAIN_RANGE = 0.1, 10.0
+GAIN_RANGE = 0.2, 3.0
 
 
 class Preconditioner:

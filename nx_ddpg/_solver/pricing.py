@@ -6,12 +6,9 @@ import numpy as np
 
 from nx_ddpg._metrics.base import Metric
 from nx_ddpg._solver.engines.base import Inverse
-from nx_ddpg._solver.problem import PROHIBITIVE, residual
+from nx_ddpg._solver.problem import MARGIN, PROHIBITIVE, promising, residual
 from nx_ddpg._utils.arrays import Floats, Ints, Pairs, ranks_in_groups
 from nx_ddpg._utils.parallel import parallel_map
-
-#: A pair whose cost is within this factor of its R may soon be violated, so it is taken along.
-PRICING_MARGIN = 1.06
 
 
 class PricingProblem(NamedTuple):
@@ -39,22 +36,25 @@ def price(problem: PricingProblem) -> Prices:
 
 
 def _price_block(problem: PricingProblem, part: slice) -> Prices:
-    rows, columns, R = problem.inverse.block(part)
-    R *= -2
-    R += problem.inverse.diagonal[rows, None]
-    R += problem.inverse.diagonal[columns]
-    thresholds = problem.metric.block(columns, rows).T
-    thresholds *= 2 / (problem.scale * PRICING_MARGIN)
-    row, column = np.divmod(np.flatnonzero(thresholds < R), len(columns))
+    """Screen by ``R ≤ K_ii + K_jj``. K_ij is solved for only where that leaves doubt."""
+    (metric, scale, inverse, upper, known, limit), first = problem, part.start
+    order, diagonal = inverse.order[first:], inverse.diagonal[inverse.order[first:]]
+    count = part.stop - first
+    margin = MARGIN / (1 + (MARGIN - 1) * diagonal.min())  # The widest that `promising` has here.
+    reach = diagonal * (margin * scale / 2)
+    values = metric.block(order[:count], order)
+    column, row = np.divmod(np.flatnonzero(values - reach < reach[:count, None]), len(order))
+    column, row = column[row > column], row[row > column]
 
-    costs, R = PRICING_MARGIN * thresholds[row, column], R[row, column]
-    pairs = Pairs(rows[row], columns[column])
-    keys = pairs.keys(problem.metric.n)
-    is_new = problem.known[np.searchsorted(problem.known, keys)] != keys
-    new = np.flatnonzero(is_new & (row > column) & (costs < PROHIBITIVE))
+    costs, R = values[column, row] * (2 / scale), diagonal[row] + diagonal[column]
+    keys = Pairs(order[row], order[column]).keys(metric.n)
+    new = (known[np.searchsorted(known, keys)] != keys) & (costs < PROHIBITIVE)
+    if (new & (costs < R)).any():
+        R[new] -= 2 * inverse.entries(part, first + row[new], first + column[new])
+    new = np.flatnonzero(new & promising(costs, R))
     costs, R = costs[new], R[new]
-    best = _least_in_group(costs / R, column[new], problem.limit)
-    return Prices(pairs.take(new[best]), residual(0, R, costs, 0, problem.upper))
+    best = new[_least_in_group(costs / R, column[new], limit)]
+    return Prices(Pairs.from_keys(keys[best], metric.n), residual(0, R, costs, 0, upper))
 
 
 def _least_in_group(ratios: Floats, groups: Ints, limit: int) -> Ints:

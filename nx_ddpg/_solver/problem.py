@@ -14,9 +14,13 @@ from nx_ddpg._utils.arrays import Floats, Ints, Mask, Pairs, dot, elementwise
 PROHIBITIVE = 2 - 1e-12
 #: The least weight α on a spanning forest that is to stay.
 FOREST_WEIGHT = 0.3
+#: A pair is likely to become an edge if its cost is within this factor of its R. See `promising`.
+MARGIN = 1.04
+#: One step takes at most this share of a weight, plus this leverage: R jumps if a bridge is cut.
+LARGEST_CUT = 0.5, 0.02
 #: Rounds and exponent of the starting point's updates. The plain exponent of 1 is needlessly slow.
 START_ROUNDS = 4
-START_EXPONENT = 1.8
+START_EXPONENT = 1.4
 
 
 class Candidates(NamedTuple):
@@ -57,6 +61,10 @@ class Problem(NamedTuple):
     lower: Floats
     upper: float
 
+    def take(self, chosen: Mask) -> Self:
+        pairs = self.pairs.take(chosen)
+        return self._replace(pairs=pairs, costs=self.costs[chosen], lower=self.lower[chosen])
+
     def clip(self, weights: Floats) -> Floats:
         return np.clip(weights, self.lower, self.upper)
 
@@ -81,12 +89,9 @@ class Problem(NamedTuple):
         above = weights - self.lower
         return (gap > tol) & (above > 0) & (above * R <= gap)
 
-    def rescaled(self, weights: Floats, R: Floats, exponent: float) -> Floats:
-        """Return ``w (R/c)^exponent`` within bounds. At exponent 1 the objective cannot rise."""
-        unbounded = elementwise(
-            lambda w, R, c: w * (R / c) ** exponent, weights, R, self._positive_costs()
-        )
-        return self.clip(unbounded)
+    def likely_edges(self, weights: Floats, R: Floats) -> int:
+        """Count the pairs that would have weight after a Newton step of their own."""
+        return int(np.count_nonzero((self.lower > 0) | (weights * R + 1 > self.costs / R)))
 
     def starting_point(self) -> Floats:
         """Roughly solve the problem as if each pair's neighbours were held fixed."""
@@ -95,7 +100,7 @@ class Problem(NamedTuple):
         weights = self.clip((1 / self._positive_costs() - 1 / 2) * (shares[i] + shares[j]))
         for _ in range(START_ROUNDS):
             R = pair_resistances(self.pairs, weights, self.n)
-            weights = self.rescaled(weights, R, START_EXPONENT)
+            weights = self.clip(elementwise(_rescaled, weights, R, self._positive_costs()))
         return weights
 
     def _positive_costs(self) -> Floats:
@@ -107,11 +112,27 @@ def costs_of(dissimilarities: Floats, scale: float) -> Floats:
     return np.where(np.isinf(dissimilarities), 2, 2 * dissimilarities / scale)
 
 
+def promising(costs: Floats, R: Floats) -> Mask:
+    """Mark the pairs that are edges or nearly so. `MARGIN` applies to ``1/R − 1/2``.
+
+    That is the conductance which edges add. Where it is small, so are the changes of R.
+    """
+    return costs * (2 + (MARGIN - 1) * R) < 2 * MARGIN * R
+
+
+def largest_cut(weights: Floats, R: Floats) -> Floats:
+    return LARGEST_CUT[0] * weights + LARGEST_CUT[1] / R
+
+
 def residual(
     weights: Floats | float, R: Floats, costs: Floats, lower: Floats | float, upper: float
 ) -> float:
     """Return the longest feasible step of one weight, relative to that weight's range."""
     return float(elementwise(_relative_steps, R, weights, costs, lower, upper).max(initial=0))
+
+
+def _rescaled(weights: Floats, R: Floats, costs: Floats) -> Floats:
+    return weights * (R / costs) ** START_EXPONENT
 
 
 def _relative_steps(R: Floats, w: Floats, costs: Floats, lower: Floats, upper: float) -> Floats:

@@ -41,6 +41,10 @@ def test_a_costly_forest_does_not_stall_the_line_search(seed):
     assert awkward.checked_residual("refine", seed) <= 1e-3
 
 
+def test_tied_small_weights_are_not_removed_and_restored_forever():
+    assert awkward.checked_residual("cosine", 691) <= 1e-3
+
+
 @pytest.mark.parametrize("kind", awkward.KINDS)
 @given(seed=seeds, copies=st.sampled_from([1, 2, 4]))
 def test_noise_of_a_billionth_changes_next_to_nothing(kind, seed, copies):

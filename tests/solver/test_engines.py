@@ -57,9 +57,12 @@ def test_engines_equal_a_dense_inverse(build, G):
 
     if hasattr(engine, "inverse"):
         inverse, assembled = engine.inverse(weights), np.full((n, n), np.nan)
-        for rows, columns, values in map(inverse.block, inverse.blocks):
-            row, column = np.tril_indices_from(values)
-            assembled[rows[row], columns[column]] = values[row, column]
+        np.fill_diagonal(assembled, inverse.diagonal)
+        for part in inverse.blocks:
+            row, column = np.tril_indices(n - part.start, -1, part.stop - part.start)
+            for some in np.array_split(np.arange(len(row)), 3):  # Each leaves out some supernodes.
+                at = part.start + row[some], part.start + column[some]
+                assembled[inverse.order[at[0]], inverse.order[at[1]]] = inverse.entries(part, *at)
         np.testing.assert_allclose(np.fmin(assembled, assembled.T), K, atol=1e-9)
 
 

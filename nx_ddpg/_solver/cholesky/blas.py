@@ -19,10 +19,7 @@ from nx_ddpg._utils.compiled import intrinsic
 #: serves both: a little-endian integer starts with its low half, which is all that 32 bits read.
 INTEGER = np.int64 if sys.byteorder == "little" else np.intc
 
-LOWER = LEFT = np.uint8(ord("L"))
-PLAIN = NON_UNIT = np.uint8(ord("N"))
-RIGHT = np.uint8(ord("R"))
-TRANSPOSED = np.uint8(ord("T"))
+LOWER, PLAIN, TRANSPOSED = (np.uint8(ord(letter)) for letter in "LNT")
 
 
 def _routine(library: str, name: str) -> Any:
@@ -50,9 +47,5 @@ def _reference(context: Any, builder: Any, kind: Any, value: Any) -> Any:
 
 
 gemm = _routine("blas", "dgemm")
-symm = _routine("blas", "dsymm")
-syrk = _routine("blas", "dsyrk")
-trmm = _routine("blas", "dtrmm")
-lauum = _routine("lapack", "dlauum")
 potrf = _routine("lapack", "dpotrf")
-trtri = _routine("lapack", "dtrtri")
+potri = _routine("lapack", "dpotri")

@@ -6,25 +6,19 @@ and the Schur complement ``C − U Bᵀ`` in the update.
 
 import numpy as np
 
-from nx_ddpg._solver.cholesky.blas import (
-    LEFT,
-    LOWER,
-    NON_UNIT,
-    PLAIN,
-    RIGHT,
-    TRANSPOSED,
-    gemm,
-    lauum,
-    potrf,
-    symm,
-    syrk,
-    trmm,
-    trtri,
-)
+from nx_ddpg._solver.cholesky import dense
 from nx_ddpg._solver.cholesky.counts import ROOT
 from nx_ddpg._solver.cholesky.fronts import Fronts
-from nx_ddpg._utils.arrays import Floats, Ints
+from nx_ddpg._solver.cholesky.products import NO, YES, Block, copy, mirror, multiply, transposed
+from nx_ddpg._utils.arrays import Floats, Ints, Mask
 from nx_ddpg._utils.compiled import kernel
+
+
+@kernel
+def front_of(fronts: Fronts, values: Floats, s: int) -> dense.Front:
+    w, h = fronts.width[s], fronts.height[s]
+    A, B = Block(values, fronts.panel[s], 1, w + h), Block(values, fronts.panel[s] + w, 1, w + h)
+    return dense.Front(A, B, Block(values, fronts.update[s], 1, h), w, h)
 
 
 @kernel
@@ -53,96 +47,70 @@ def exchange(fronts: Fronts, values: Floats, s: int, upwards: bool) -> None:
 
 
 @kernel
-def factorise(fronts: Fronts, values: Floats, supernodes: Ints, info: Ints) -> float:
+def factorise(fronts: Fronts, values: Floats, supernodes: Ints, spare: Floats) -> float:
     """Eliminate these supernodes, children first. Return their part of the log det.
 
-    It stops with ``info`` set if a front is not positive definite.
+    That is NaN if a front is not positive definite.
     """
     log_det = 0.0
     for s in supernodes:
-        w, h = fronts.width[s], fronts.height[s]
-        A, B, C = (
-            values[fronts.panel[s] :],
-            values[fronts.panel[s] + w :],
-            values[fronts.update[s] :],
-        )
-        for entry in range(h * h):
-            C[entry] = 0.0
-        exchange(fronts, values, s, np.bool_(True))
-        potrf((LOWER, w, A, w + h, info))
-        if info[0]:
-            break
-        for k in range(w):
-            log_det += 2 * np.log(A[k * (w + h + 1)])
-        trtri((LOWER, NON_UNIT, w, A, w + h, info))
-        if h:
-            trmm((RIGHT, LOWER, TRANSPOSED, NON_UNIT, h, w, 1.0, A, w + h, B, w + h))
-            syrk((LOWER, PLAIN, h, w, -1.0, B, w + h, 1.0, C, h))
-            trmm((RIGHT, LOWER, PLAIN, NON_UNIT, h, w, 1.0, A, w + h, B, w + h))
-        lauum((LOWER, w, A, w + h, info))
+        front = front_of(fronts, values, s)
+        for entry in range(np.uintp(front.C.start), np.uintp(front.C.start + front.h**2)):
+            values[entry] = 0.0
+        exchange(fronts, values, s, YES)
+        log_det += dense.invert(front.A, front.w, spare)
+        dense.eliminate(front, spare)
     return log_det
 
 
 @kernel
-def invert(fronts: Fronts, values: Floats, supernodes: Ints, U: Floats) -> None:
-    """Replace these fronts, parents first, by the same entries of the inverse K.
-
-    Takahashi's recurrence: ``K_IJ = −K_II U`` and ``K_JJ = P − Uᵀ K_IJ``. The parent gave K_II.
-    """
+def invert(fronts: Fronts, values: Floats, supernodes: Ints, spare: Floats) -> None:
+    """Replace these fronts, parents first, by the same entries of the inverse K."""
     for s in supernodes[::-1]:
-        w, h = fronts.width[s], fronts.height[s]
-        A, B, C = (
-            values[fronts.panel[s] :],
-            values[fronts.panel[s] + w :],
-            values[fronts.update[s] :],
-        )
-        if h:
-            for column in range(w):
-                copy, original = U[column * h :], B[column * (w + h) :]
-                for row in range(h):
-                    copy[row] = original[row]
-            symm((LEFT, LOWER, h, w, -1.0, C, h, U, h, 0.0, B, w + h))
-            gemm((TRANSPOSED, PLAIN, w, w, h, -1.0, U, h, B, w + h, 1.0, A, w + h))
-        exchange(fronts, values, s, np.bool_(False))
+        front = front_of(fronts, values, s)
+        mirror(front.C, front.h, front.h)
+        dense.substitute(front, spare)
+        exchange(fronts, values, s, NO)
 
 
 @kernel
-def solve_columns(fronts: Fronts, values: Floats, begin: int, X: Floats, T: Floats) -> None:
-    """Overwrite X by ``K X`` from supernode ``begin`` on. Rows before it must be zero.
+def ancestors(parent: Ints, marked: Mask) -> Ints:
+    """Return the marked supernodes and all above them, in order."""
+    for s in range(len(parent)):
+        if marked[s] and parent[s] != ROOT:
+            marked[parent[s]] = True
+    return np.flatnonzero(marked)
 
-    Forwards ``X_I −= U X_J``, skipping zero X_J; backwards ``X_J = P X_J − Uᵀ X_I``. BLAS sees the
-    transposes of the row-major X and of its workspace T.
+
+@kernel
+def solve(
+    fronts: Fronts,
+    values: Floats,
+    sources: Ints,
+    wanted: Ints,
+    X: Floats,
+    count: int,
+    spare: Floats,
+) -> None:
+    """Overwrite X by ``K X`` on the ``wanted`` supernodes. X must be zero outside ``sources``.
+
+    Both lists hold their own ancestors. Forwards ``X_I −= U X_J``, and backwards
+    ``X_J = P X_J − Uᵀ X_I``. X has rows of ``count`` entries, so the products see its transpose.
     """
-    count = X.shape[1]
-    for s in range(begin, len(fronts.first)):
-        w, h = fronts.width[s], fronts.height[s]
-        own = X[fronts.first[s] : fronts.first[s] + w]
-        if _is_zero(own):
-            continue
-        P, U = values[fronts.panel[s] :], values[fronts.panel[s] + w :]
-        gemm((PLAIN, TRANSPOSED, count, h, w, 1.0, own, count, U, w + h, 0.0, T, count))
-        for row in range(h):
-            target = X[fronts.rows[fronts.start[s] + row]]
-            for k in range(count):
-                target[k] -= T[row, k]
-        symm((RIGHT, LOWER, count, w, 1.0, P, w + h, own, count, 0.0, T, count))
-        for row in range(w):
-            for k in range(count):
-                own[row, k] = T[row, k]
-    for s in range(len(fronts.first) - 1, begin - 1, -1):
-        w, h = fronts.width[s], fronts.height[s]
-        for row in range(h):
-            source = X[fronts.rows[fronts.start[s] + row]]
-            for k in range(count):
-                T[row, k] = source[k]
-        U, own = values[fronts.panel[s] + w :], X[fronts.first[s] :]
-        gemm((PLAIN, PLAIN, count, w, h, -1.0, T, count, U, w + h, 1.0, own, count))
-
-
-@kernel
-def _is_zero(block: Floats) -> bool:
-    total = 0.0
-    for row in range(block.shape[0]):
-        for k in range(block.shape[1]):
-            total += abs(block[row, k])
-    return total == 0
+    T, width = Block(spare, 0, 1, count), np.uintp(count)
+    for s in sources:
+        P, U, _, w, h = front_of(fronts, values, s)
+        own = Block(X, fronts.first[s] * count, 1, count)
+        multiply(T, 0.0, 1.0, own, transposed(U), (count, h, w), NO)
+        for row in range(np.uintp(h)):
+            target = fronts.rows[fronts.start[s] + np.intp(row)] * width
+            for k in range(width):
+                X[target + k] -= spare[row * width + k]
+        multiply(own, 0.0, 1.0, copy(own, T, count, w), P, (count, w, w), NO)
+    for s in wanted[::-1]:
+        _, U, _, w, h = front_of(fronts, values, s)
+        for row in range(np.uintp(h)):
+            source = fronts.rows[fronts.start[s] + np.intp(row)] * width
+            for k in range(width):
+                spare[row * width + k] = X[source + k]
+        multiply(Block(X, fronts.first[s] * count, 1, count), 1.0, -1.0, T, U, (count, w, h), NO)

@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import sparse
 
+from nx_ddpg._solver.cholesky.minimum_degree import minimum_degree
 from nx_ddpg._utils.arrays import Ints
 
 try:
@@ -11,20 +12,32 @@ except ImportError:  # It is installed only where it has wheels.
     pymetis = None  # type: ignore[assignment]
 
 
+#: Up to this many nodes, minimum degree takes a sixth of the time of nested dissection.
+SMALL = 8192
+#: Its factor takes up to twice the flops, which matters from this many for each pair on.
+FLOPS_PER_PAIR = 1500.0
+#: Passes that improve each separator. The usual ten take 40% longer and save 5% of the flops.
+REFINEMENTS = 1
+
+
 def fill_reducing_order(graph: sparse.csr_array) -> Ints:
     """Return the nodes of a symmetric pattern, first to be eliminated first."""
-    return _minimum_degree(graph) if pymetis is None else _nested_dissection(graph)
+    if graph.shape[0] <= SMALL:
+        order = minimum_degree(graph, FLOPS_PER_PAIR * graph.nnz / 2)
+        if order is not None:
+            return order
+    return _superlu_order(graph) if pymetis is None else _nested_dissection(graph)
 
 
 def _nested_dissection(graph: sparse.csr_array) -> Ints:
     index = pymetis.zero_copy_dtype()
     adjacency = pymetis.CSRAdjacency(graph.indptr.astype(index), graph.indices.astype(index))
-    order, _ = pymetis.nested_dissection(adjacency)
+    order, _ = pymetis.nested_dissection(adjacency, options=pymetis.Options(niter=REFINEMENTS))
     return np.asarray(order, np.intp)
 
 
-def _minimum_degree(graph: sparse.csr_array) -> Ints:
-    """Take SuperLU's order from an incomplete factorisation that drops all fill."""
+def _superlu_order(graph: sparse.csr_array) -> Ints:
+    """Take SuperLU's minimum degree order from an incomplete factorisation that drops all fill."""
     from scipy.sparse.linalg import spilu
 
     n = graph.shape[0]

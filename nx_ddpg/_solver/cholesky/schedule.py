@@ -6,32 +6,34 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from nx_ddpg._solver.cholesky.fronts import Layout, front_costs
+from nx_ddpg._solver.cholesky.products import LARGE_PRODUCT
 from nx_ddpg._utils.arrays import Floats, Ints
-from nx_ddpg._utils.parallel import THREADED_FLOPS, blas_threads, local_threads, run_in_threads
+from nx_ddpg._utils.parallel import blas_threads, local_threads, run_in_threads
 
 #: Kernels cannot be interrupted, so they return to Python after about this many flops.
 FLOPS_PER_CALL = 1e10
+#: BLAS gets threads for a front of this many flops. They spin for a while after, and slow the rest.
+THREADED_FLOPS = 1e9
 
 
 class Run(NamedTuple):
     """The supernodes of one call of a kernel, in postorder."""
 
     supernodes: Ints
+    flops: float
     threaded: bool
 
 
 class Schedule:
-    """For each depth, the branches that lie there. For each branch, its runs."""
+    """For each depth, the branches that lie there, heaviest first. For each branch, its runs."""
 
     def __init__(self, layout: Layout) -> None:
         costs = front_costs(layout.fronts.width, layout.fronts.height)
-        self._levels = [
-            [
-                _runs(np.flatnonzero(layout.branch == branch), costs)
-                for branch in np.unique(layout.branch[layout.depth == depth])
-            ]
-            for depth in np.unique(layout.depth)
-        ]
+        self._levels = []
+        for depth in np.unique(layout.depth):
+            names = np.unique(layout.branch[layout.depth == depth])
+            branches = [_runs(np.flatnonzero(layout.branch == name), costs) for name in names]
+            self._levels.append(sorted(branches, key=_flops, reverse=True))
 
     def upwards(self, work: Callable[[Ints], float]) -> float:
         """Visit children before their parents, and add up the results."""
@@ -46,18 +48,23 @@ def _visit(work: Callable[[Ints], Any], branches: list[list[Run]]) -> list[Any]:
     """Give each branch a thread, unless BLAS can keep more cores busy on large fronts."""
 
     def call(run: Run) -> Any:
-        with blas_threads(run.threaded):
+        with blas_threads(run.threaded or run.flops < LARGE_PRODUCT):  # Then BLAS has no part.
             return work(run.supernodes)
 
+    threads = local_threads() if len(branches) > 1 else 1
     runs = [run for branch in branches for run in branch]
-    large = any(run.threaded for run in runs)
-    if len(branches) < (max(local_threads(), 2) if large else 2):
+    with_blas_threads = sum(run.flops / (threads if run.threaded else 1) for run in runs)
+    if with_blas_threads <= max(_flops(branches[0]), _flops(runs) / threads):
         return [call(run) for run in runs]
-    return run_in_threads(call, branches, local_threads())
+    return run_in_threads(call, branches, threads)
+
+
+def _flops(runs: list[Run]) -> float:
+    return sum(run.flops for run in runs)
 
 
 def _runs(supernodes: Ints, costs: Floats) -> list[Run]:
     threaded = costs[supernodes] > THREADED_FLOPS
     full = np.diff(np.cumsum(costs[supernodes]) // FLOPS_PER_CALL) > 0
     parts = np.split(supernodes, np.flatnonzero(full | np.diff(threaded)) + 1)
-    return [Run(part, bool(costs[part[0]] > THREADED_FLOPS)) for part in parts]
+    return [Run(part, costs[part].sum(), bool(costs[part[0]] > THREADED_FLOPS)) for part in parts]

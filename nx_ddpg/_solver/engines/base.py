@@ -1,6 +1,6 @@
 """What the optimiser and the pricing ask of an engine."""
 
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 import numpy as np
 
@@ -19,32 +19,26 @@ class PrecisionError(ValueError):
 
 class Engine(Protocol):
     name: str
+    #: ``log det(I + L)`` at the last weights, or NaN if the engine is not exact.
+    log_det: float
 
     def resistances(self, weights: Floats) -> Floats:
         """Return ``R = K_ii + K_jj − 2 K_ij`` on the engine's pairs, where ``K = (I + L)⁻¹``."""
 
 
 class Inverse(Protocol):
-    """All of K, a block at a time. The blocks cover every unordered pair."""
+    """K, with its rows and columns in some order, and its columns cut into blocks."""
 
+    order: Ints
+    #: By node.
     diagonal: Floats
     blocks: list[slice]
 
-    def block(self, part: slice) -> "InverseBlock": ...
+    def entries(self, part: slice, rows: Ints, columns: Ints) -> Floats:
+        """Return entries below the diagonal, whose columns all lie in one of the blocks."""
 
 
-class InverseBlock(NamedTuple):
-    rows: Ints
-    columns: Ints
-    values: Floats
-
-
-class ExactEngine(Engine, Protocol):
-    #: ``log det(I + L)`` at the last weights.
-    log_det: float
-
-
-class PricingEngine(ExactEngine, Protocol):
+class PricingEngine(Engine, Protocol):
     def inverse(self, weights: Floats) -> Inverse:
         """Return K at these weights, which were the last to be evaluated."""
 

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from nx_ddpg._solver.engines.base import ExactEngine, PricingEngine
+from nx_ddpg._solver.engines.base import Engine, PricingEngine
 from nx_ddpg._solver.engines.dense import DenseEngine
 from nx_ddpg._utils.arrays import NEVER_COMPILED, Mask, Pairs
 from nx_ddpg._utils.checks import require_memory
@@ -60,7 +60,7 @@ def pricing_engine(pairs: Pairs, n: int, plan: Plan) -> PricingEngine:
     return SparseEngine(pairs, plan.tree)
 
 
-def exact_engine(pairs: Pairs, n: int, plan: Plan) -> ExactEngine:
+def exact_engine(pairs: Pairs, n: int, plan: Plan) -> Engine:
     if plan.tree is not None and 2 * plan.size <= LARGEST_FACTOR:
         from nx_ddpg._solver.engines.components import ComponentsEngine, balanced_cuts
 

@@ -4,12 +4,11 @@ import numpy as np
 from scipy.linalg.lapack import dpotrf, dpotri
 
 from nx_ddpg._solver.engines.base import (
-    InverseBlock,
     PrecisionError,
     precision_diagonal,
     resistances_from,
 )
-from nx_ddpg._utils.arrays import Floats, Pairs, row_blocks
+from nx_ddpg._utils.arrays import Floats, Ints, Pairs, row_blocks
 from nx_ddpg._utils.parallel import THREADED_FLOPS, blas_threads
 
 
@@ -43,9 +42,8 @@ class DenseInverse:
     def __init__(self, lower: Floats) -> None:
         self.lower = lower
         self.diagonal = lower.diagonal()
+        self.order: Ints = np.arange(len(lower))
         self.blocks = list(row_blocks(len(lower), 4 * len(lower)))
 
-    def block(self, part: slice) -> InverseBlock:
-        everyone = np.arange(len(self.lower))
-        values = self.lower[part.start :, part].copy()
-        return InverseBlock(everyone[part.start :], everyone[part], values)
+    def entries(self, part: slice, rows: Ints, columns: Ints) -> Floats:
+        return self.lower[rows, columns]

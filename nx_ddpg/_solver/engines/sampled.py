@@ -23,6 +23,7 @@ class SampledEngine:
     """
 
     name = "sampled"
+    log_det = np.nan
 
     def __init__(self, pairs: Pairs, n: int, seed: int, anchor: Floats, probes: int) -> None:
         self.pairs, self.n, self.seed, self.anchor = pairs, n, seed, anchor

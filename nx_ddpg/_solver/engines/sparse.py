@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 
 from nx_ddpg._solver.cholesky.counts import Elimination
-from nx_ddpg._solver.cholesky.fronts import Fronts, Layout, lay_out
-from nx_ddpg._solver.cholesky.numeric import factorise, invert, solve_columns
+from nx_ddpg._solver.cholesky.dense import PIVOTS
+from nx_ddpg._solver.cholesky.fronts import Layout, lay_out
+from nx_ddpg._solver.cholesky.numeric import ancestors, factorise, invert, solve
+from nx_ddpg._solver.cholesky.products import workspace
 from nx_ddpg._solver.cholesky.schedule import Schedule
 from nx_ddpg._solver.engines.base import (
-    InverseBlock,
     PrecisionError,
     precision_diagonal,
     resistances_from,
@@ -36,11 +37,11 @@ class SparseEngine:
 
     @cached_property
     def _values(self) -> Floats:
-        return np.empty(self._layout.entries)
+        return workspace(self._layout.entries)
 
     def resistances(self, weights: Floats) -> Floats:
         self._factorise(weights)
-        self._schedule.downwards(partial(_invert, self._layout.fronts, self._values))
+        self._schedule.downwards(partial(self._run, invert))
         self._diagonal = self._values[self._layout.diagonal_slots]
         return resistances_from(self._values, self._diagonal, self.pairs, self._layout.pair_slots)
 
@@ -53,38 +54,38 @@ class SparseEngine:
         values[: layout.panel_entries] = 0
         values[layout.pair_slots] = -weights
         values[layout.diagonal_slots] = precision_diagonal(self.pairs, weights, self.n)
-        self.log_det = self._schedule.upwards(partial(_factorise, layout.fronts, values))
+        self.log_det = self._schedule.upwards(partial(self._run, factorise))
+        if not np.isfinite(self.log_det):
+            raise PrecisionError
+
+    def _run(self, kernel: Any, supernodes: Ints) -> Any:
+        fronts = self._layout.fronts
+        largest = (fronts.width[supernodes] * np.maximum(fronts.height[supernodes], PIVOTS)).max()
+        return kernel(fronts, self._values, supernodes, workspace(largest))
 
 
 class SparseInverse:
-    """The lower triangle of K, in the order of elimination, by solves with the factor."""
+    """K in the order of elimination, by solves with the factor."""
 
     def __init__(self, layout: Layout, values: Floats, diagonal: Floats) -> None:
         self.fronts, self.order = layout.fronts, layout.order
         self.panels, self.diagonal = values[: layout.panel_entries], diagonal
+        self._supernode = np.repeat(np.arange(len(self.fronts.width)), self.fronts.width)
         n = len(diagonal)
         starts = range(0, n, COLUMNS_AT_ONCE)
         self.blocks = [slice(start, min(start + COLUMNS_AT_ONCE, n)) for start in starts]
 
-    def block(self, part: slice) -> InverseBlock:
-        fronts, count = self.fronts, part.stop - part.start
-        begin = int(np.searchsorted(fronts.first, part.start, side="right")) - 1
-        X = np.empty((len(self.order), count))
-        X[fronts.first[begin] :] = 0
-        np.fill_diagonal(X[part], 1)
-        workspace = np.empty((max(fronts.width.max(), fronts.height.max()), count))
-        solve_columns(fronts, self.panels, begin, X, workspace)
-        return InverseBlock(self.order[part.start :], self.order[part], X[part.start :])
-
-
-def _factorise(fronts: Fronts, values: Floats, supernodes: Ints) -> float:
-    info = np.zeros(1, np.int64)  # Wide enough for LAPACK's integers of either size.
-    log_det = factorise(fronts, values, supernodes, info)
-    if info[0]:
-        raise PrecisionError
-    return log_det
-
-
-def _invert(fronts: Fronts, values: Floats, supernodes: Ints) -> None:
-    largest = (fronts.width[supernodes] * fronts.height[supernodes]).max()
-    invert(fronts, values, supernodes, np.empty(largest))
+    def entries(self, part: slice, rows: Ints, columns: Ints) -> Floats:
+        """Only the supernodes of these rows and columns, and their ancestors, take part."""
+        fronts, n, count = self.fronts, len(self.order), part.stop - part.start
+        sources, wanted = (
+            ancestors(
+                fronts.parent, np.bincount(self._supernode[at], minlength=len(fronts.first)) > 0
+            )
+            for at in (part, rows)
+        )
+        X = workspace(n * count)
+        X[part.start * count : part.stop * count : count + 1] = 1
+        spare = workspace(max(fronts.width.max(), fronts.height.max()) * count)
+        solve(fronts, self.panels, sources, wanted, X, count, spare)
+        return X[rows * count + (columns - part.start)]
