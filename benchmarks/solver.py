@@ -5,11 +5,12 @@ The paper's method takes minutes on USPS. Name cases on the command line to run 
 
 import subprocess
 import sys
+from functools import partial
 
 from sklearn.neighbors import NearestNeighbors
 
 import nx_ddpg as nd
-from benchmarks.data import ssl_book
+from benchmarks.data import network, ssl_book
 from benchmarks.harness import GIB, best_time, in_fresh_process, run_cases, timed
 from benchmarks.paper_method import paper_graph
 
@@ -67,6 +68,18 @@ def letter():
         ]
 
 
+def facebook():
+    G, X, _ = network("Facebook")
+    refine, rewire = (best_time(partial(f, G, X), 2) for f in (nd.refine_graph, nd.rewire_graph))
+    beside = f"`rewire_graph`: {rewire:.1f} s"
+    yield [
+        "Facebook, `refine_graph`",
+        f"{refine:.1f} s",
+        beside,
+        f"{refine / rewire:.2f} times as long",
+    ]
+
+
 def python_seconds(code):
     return best_time(lambda: subprocess.run([sys.executable, "-c", code], check=True))
 
@@ -94,4 +107,5 @@ def compilation():
 
 
 if __name__ == "__main__":
-    run_cases(["case", "nx_ddpg", "beside", "ratio"], [wiki, usps, letter, imports, compilation])
+    cases = [wiki, usps, letter, facebook, imports, compilation]
+    run_cases(["case", "nx_ddpg", "beside", "ratio"], cases)
