@@ -1,9 +1,10 @@
 """Independent tasks, run on threads or on the joblib backend that the caller configured."""
 
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from contextvars import ContextVar
 from functools import cache, partial
@@ -20,19 +21,24 @@ Result = TypeVar("Result")
 THREADED_FLOPS = 3e8
 
 _n_jobs: ContextVar[int | None] = ContextVar("n_jobs", default=None)
+_pool: ContextVar[ThreadPoolExecutor | None] = ContextVar("pool", default=None)
 _limiting = threading.Lock()
 
 
 @contextmanager
-def workers(n_jobs: int | None) -> Iterator[None]:
-    """Allow ``n_jobs`` workers, counted as joblib does. None keeps the surrounding setting."""
+def workers(n_jobs: int | None) -> Iterator[ThreadPoolExecutor]:
+    """Allow ``n_jobs`` workers, counted as joblib does. None keeps the surrounding setting.
+
+    Threads are reused until the outermost such context ends.
+    """
     if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
         raise ValueError(f"n_jobs must be a non-zero integer or None, not {n_jobs!r}")
-    token = _n_jobs.set(n_jobs or _n_jobs.get())
-    try:
-        yield
-    finally:
-        _n_jobs.reset(token)
+    with ExitStack() as held:
+        held.callback(_n_jobs.reset, _n_jobs.set(n_jobs or _n_jobs.get()))
+        if (pool := _pool.get()) is None:  # It starts a thread only when none is idle.
+            pool = held.enter_context(ThreadPoolExecutor(sys.maxsize))
+            held.callback(_pool.reset, _pool.set(pool))
+        yield pool
 
 
 def _requested_jobs() -> int:
@@ -102,14 +108,15 @@ def run_in_threads(
             abandoned.set()
             raise
 
-    with one_blas_thread(), ThreadPoolExecutor(n_threads) as pool:
+    with one_blas_thread(), workers(None) as pool:
+        helpers = [pool.submit(work) for _ in range(min(n_threads, len(queues)) - 1)]
         try:
-            helpers = [pool.submit(work) for _ in range(min(n_threads, len(queues)) - 1)]
             work()
             for helper in helpers:
                 helper.result()
         finally:
             abandoned.set()
+            wait(helpers)
     return [result for finished in results for result in finished]
 
 

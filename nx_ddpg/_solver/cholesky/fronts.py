@@ -40,14 +40,16 @@ class Fronts(NamedTuple):
     start: Ints
     rows: Ints
     relative: Ints
+    #: The matrix's entries are the pairs' and then the diagonal's. Those of supernode s are
+    #: ``entry[own[s]:own[s + 1]]``, and ``slot`` holds their offsets in the same order.
+    own: Ints
+    entry: Ints
+    slot: Ints
 
 
 class Layout(NamedTuple):
     fronts: Fronts
     order: Ints
-    #: Offsets of each node's diagonal entry and of each pair's entry.
-    diagonal_slots: Ints
-    pair_slots: Ints
     #: For each supernode, a number for its branch, and how many forks lie above it.
     branch: Ints
     depth: Ints
@@ -70,23 +72,20 @@ def lay_out(pairs: Pairs, tree: Elimination) -> Layout:
     branch, depth = branches(parent, front_costs(width, height))
     update = panel_entries + stack_offsets(parent, height, branch)
     rows, relative = np.empty((2, height.sum()), np.uint32)
+    nodes = np.arange(len(order))
+    ends = inverse(order)[np.append(pairs.i, nodes)], inverse(order)[np.append(pairs.j, nodes)]
+    column, row = np.minimum(*ends), np.maximum(*ends)
+    entry = np.argsort(column)
+    column, row = column[entry], row[entry]
+    own, slot = np.searchsorted(column, np.append(first, len(order))), np.empty_like(entry)
     fronts = Fronts(
         *(first, width, height, parent, eldest, sibling),
-        *(_offsets(panel_sizes), update, _offsets(height), rows, relative),
+        *(_offsets(panel_sizes), update, _offsets(height), rows, relative, own, entry, slot),
     )
-
-    def slots(row_in_front: Ints, column: Ints) -> Ints:
-        s = supernode_of[column]
-        return fronts.panel[s] + (column - first[s]) * (width + height)[s] + row_in_front
-
-    column_of = inverse(order)
-    ends = column_of[pairs.i], column_of[pairs.j]
-    column, row = np.minimum(*ends), np.maximum(*ends)
+    s = supernode_of[column]
     places = fill_rows(fronts, supernode_of, row, column, np.argsort(row))
-    diagonal_slots = slots(column_of - first[supernode_of[column_of]], column_of)
-    entries = int((update + height**2).max())
-    pair_slots = slots(places, column)
-    return Layout(fronts, order, diagonal_slots, pair_slots, branch, depth, panel_entries, entries)
+    slot[:] = fronts.panel[s] + (column - first[s]) * (width + height)[s] + places
+    return Layout(fronts, order, branch, depth, panel_entries, int((update + height**2).max()))
 
 
 def _offsets(sizes: Ints) -> Ints:

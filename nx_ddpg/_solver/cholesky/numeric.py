@@ -47,7 +47,9 @@ def exchange(fronts: Fronts, values: Floats, s: int, upwards: bool) -> None:
 
 
 @kernel
-def factorise(fronts: Fronts, values: Floats, supernodes: Ints, spare: Floats) -> float:
+def factorise(
+    fronts: Fronts, values: Floats, matrix: Floats, supernodes: Ints, spare: Floats
+) -> float:
     """Eliminate these supernodes, children first. Return their part of the log det.
 
     That is NaN if a front is not positive definite.
@@ -55,8 +57,10 @@ def factorise(fronts: Fronts, values: Floats, supernodes: Ints, spare: Floats) -
     log_det = 0.0
     for s in supernodes:
         front = front_of(fronts, values, s)
-        for entry in range(np.uintp(front.C.start), np.uintp(front.C.start + front.h**2)):
-            values[entry] = 0.0
+        _clear(values, front.A.start, front.w * front.A.across)
+        _clear(values, front.C.start, front.h * front.h)
+        for k in range(fronts.own[s], fronts.own[s + 1]):
+            values[fronts.slot[k]] = matrix[fronts.entry[k]]
         exchange(fronts, values, s, YES)
         log_det += dense.invert(front.A, front.w, spare)
         dense.eliminate(front, spare)
@@ -64,13 +68,21 @@ def factorise(fronts: Fronts, values: Floats, supernodes: Ints, spare: Floats) -
 
 
 @kernel
-def invert(fronts: Fronts, values: Floats, supernodes: Ints, spare: Floats) -> None:
-    """Replace these fronts, parents first, by the same entries of the inverse K."""
+def invert(fronts: Fronts, values: Floats, matrix: Floats, supernodes: Ints, spare: Floats) -> None:
+    """Replace these fronts, parents first, and the matrix by the same entries of the inverse K."""
     for s in supernodes[::-1]:
         front = front_of(fronts, values, s)
         mirror(front.C, front.h, front.h)
         dense.substitute(front, spare)
         exchange(fronts, values, s, NO)
+        for k in range(fronts.own[s], fronts.own[s + 1]):
+            matrix[fronts.entry[k]] = values[fronts.slot[k]]
+
+
+@kernel
+def _clear(values: Floats, start: int, count: int) -> None:
+    for entry in range(np.uintp(start), np.uintp(start + count)):
+        values[entry] = 0.0
 
 
 @kernel

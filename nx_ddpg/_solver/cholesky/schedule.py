@@ -37,21 +37,25 @@ class Schedule:
 
     def upwards(self, work: Callable[[Ints], float]) -> float:
         """Visit children before their parents, and add up the results."""
-        return sum(sum(_visit(work, level)) for level in reversed(self._levels))
+        threads = self._threads()
+        return sum(sum(_visit(work, level, threads)) for level in reversed(self._levels))
 
     def downwards(self, work: Callable[[Ints], None]) -> None:
+        threads = self._threads()
         for level in self._levels:
-            _visit(work, [runs[::-1] for runs in level])
+            _visit(work, [runs[::-1] for runs in level], threads)
+
+    def _threads(self) -> int:
+        return local_threads() if max(map(len, self._levels)) > 1 else 1
 
 
-def _visit(work: Callable[[Ints], Any], branches: list[list[Run]]) -> list[Any]:
+def _visit(work: Callable[[Ints], Any], branches: list[list[Run]], threads: int) -> list[Any]:
     """Give each branch a thread, unless BLAS can keep more cores busy on large fronts."""
 
     def call(run: Run) -> Any:
         with blas_threads(run.threaded or run.flops < LARGE_PRODUCT):  # Then BLAS has no part.
             return work(run.supernodes)
 
-    threads = local_threads() if len(branches) > 1 else 1
     runs = [run for branch in branches for run in branch]
     with_blas_threads = sum(run.flops / (threads if run.threaded else 1) for run in runs)
     if with_blas_threads <= max(_flops(branches[0]), _flops(runs) / threads):

@@ -64,6 +64,6 @@ def pair_resistances(pairs: Pairs, weights: Floats, n: int) -> Floats:
     return elementwise(resistance, weights, *pairs)
 
 
-def resistances_from(entries: Floats, diagonal: Floats, pairs: Pairs, slots: Ints) -> Floats:
-    """Read R off a flat array that holds each pair's entry of K at its slot."""
-    return elementwise(lambda i, j, at: diagonal[i] + diagonal[j] - 2 * entries[at], *pairs, slots)
+def resistances_from(between: Floats, diagonal: Floats, pairs: Pairs) -> Floats:
+    """Return R from the entries of K on the pairs and on the diagonal."""
+    return elementwise(lambda K, i, j: diagonal[i] + diagonal[j] - 2 * K, between, *pairs)

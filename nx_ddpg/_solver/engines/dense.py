@@ -32,7 +32,7 @@ class DenseEngine:
                 raise PrecisionError
             self.log_det = 2 * float(np.log(diagonal).sum())
             dpotri(self._lower, lower=True, overwrite_c=True)
-        return resistances_from(entries, diagonal.copy(), self.pairs, self._slots)
+        return resistances_from(entries[self._slots], diagonal.copy(), self.pairs)
 
     def inverse(self, weights: Floats) -> "DenseInverse":
         return DenseInverse(self._lower)

@@ -40,28 +40,27 @@ class SparseEngine:
         return workspace(self._layout.entries)
 
     def resistances(self, weights: Floats) -> Floats:
-        self._factorise(weights)
-        self._schedule.downwards(partial(self._run, invert))
-        self._diagonal = self._values[self._layout.diagonal_slots]
-        return resistances_from(self._values, self._diagonal, self.pairs, self._layout.pair_slots)
+        K = self._factorise(weights)
+        self._schedule.downwards(partial(self._run, invert, K))
+        self._diagonal = K[self.pairs.size :].copy()
+        return resistances_from(K[: self.pairs.size], self._diagonal, self.pairs)
 
     def inverse(self, weights: Floats) -> "SparseInverse":
         self._factorise(weights)
         return SparseInverse(self._layout, self._values, self._diagonal)
 
-    def _factorise(self, weights: Floats) -> None:
-        layout, values = self._layout, self._values
-        values[: layout.panel_entries] = 0
-        values[layout.pair_slots] = -weights
-        values[layout.diagonal_slots] = precision_diagonal(self.pairs, weights, self.n)
-        self.log_det = self._schedule.upwards(partial(self._run, factorise))
+    def _factorise(self, weights: Floats) -> Floats:
+        """Return the entries of ``I + L``, whose factor is now in the fronts."""
+        matrix = np.append(-weights, precision_diagonal(self.pairs, weights, self.n))
+        self.log_det = self._schedule.upwards(partial(self._run, factorise, matrix))
         if not np.isfinite(self.log_det):
             raise PrecisionError
+        return matrix
 
-    def _run(self, kernel: Any, supernodes: Ints) -> Any:
+    def _run(self, kernel: Any, matrix: Floats, supernodes: Ints) -> Any:
         fronts = self._layout.fronts
         largest = (fronts.width[supernodes] * np.maximum(fronts.height[supernodes], PIVOTS)).max()
-        return kernel(fronts, self._values, supernodes, workspace(largest))
+        return kernel(fronts, self._values, matrix, supernodes, workspace(largest))
 
 
 class SparseInverse:
