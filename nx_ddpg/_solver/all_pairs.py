@@ -8,7 +8,7 @@ from nx_ddpg._metrics.base import Metric
 from nx_ddpg._solver.engines.base import PricingEngine
 from nx_ddpg._solver.engines.choice import plan_for, pricing_engine
 from nx_ddpg._solver.engines.local import LocalEngine
-from nx_ddpg._solver.local_start import Previous, start_for
+from nx_ddpg._solver.local_start import Previous, local_optimum, start_for
 from nx_ddpg._solver.monitor import Monitor
 from nx_ddpg._solver.optimiser import ROUGH, approach, evaluate, minimise
 from nx_ddpg._solver.options import Solution, solution_of
@@ -34,7 +34,7 @@ class AllPairsSolver:
         self.metric, self.scale, self.candidates = metric, scale, candidates
         self._previous: Previous | None = None
         self._engine: PricingEngine | None = None
-        self._settled_up_to = 0.0
+        self._flops = self._settled_up_to = 0.0
 
     def solve(self, lam: float, tol: float, monitor: Monitor) -> Solution:
         self._settle(lam, monitor)
@@ -68,15 +68,17 @@ class AllPairsSolver:
             if lam <= self._settled_up_to:
                 break
             problem = self.candidates.problem(lam)
-            engine, start = self._local_start(problem) if weak else self._exact_start(problem)
-            weights, R = approach(problem, engine, start, ROUGH, monitor)[:2]
+            if weak:
+                engine: PricingEngine = LocalEngine(problem.pairs, problem.n)
+                weights = local_optimum(problem, start_for(problem, self._previous, 0))
+                R = engine.resistances(weights)
+            else:
+                engine, start = self._exact_start(problem)
+                weights, R = approach(problem, engine, start, ROUGH, monitor)[:2]
             proposed = self._price(problem, engine, weights).proposed
             self._revise(problem, weights, promising(problem.costs, R), proposed)
             if proposed.size <= SETTLED * problem.pairs.size:
                 self._settled_up_to = SETTLED_RANGE * lam
-
-    def _local_start(self, problem: Problem) -> tuple[PricingEngine, Floats]:
-        return LocalEngine(problem.pairs, problem.n), start_for(problem, self._previous, np.inf)
 
     def _exact_start(self, problem: Problem) -> tuple[PricingEngine, Floats]:
         if self._engine is None:

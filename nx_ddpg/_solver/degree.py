@@ -22,6 +22,8 @@ STRIDES = 0.01, 8.0
 REACH = 1e9
 #: The total residuals of the estimates that come before the first solve.
 ESTIMATES = 0.05, 0.01, 0.003, 0.003, 0.003
+#: They stay within this factor of the first λ*.
+ROUGH_REACH = 1e3
 #: They end early once one of the closest kind is within this share.
 NEAR = 0.02
 
@@ -40,14 +42,8 @@ def solve_for_degree(
 ) -> Solution:
     """Close in from the ``first`` λ* by secants, through rough solves and then full ones."""
     wanted = degree * n / 2
-    secant, lam = Secant(wanted), first
-    with suppress(PrecisionError):
-        for total in ESTIMATES:
-            trial = Trial(lam, estimate(lam, total))
-            lam = max(secant.next_lam(trial), LAM_RANGE[0])
-            if total == ESTIMATES[-1] and abs(trial.edges / wanted - 1) < NEAR:
-                break
-
+    secant = Secant(wanted)
+    lam = _rough_lam(estimate, secant, first)
     sides: dict[bool, Solution] = {}  # The closest solutions so far, by whether they are too dense.
     while True:
         try:
@@ -71,6 +67,21 @@ def solve_for_degree(
             return min(sides.values(), key=lambda side: abs(side.pairs.size - wanted))
         if not 0.05 < math.log(lam / low) / math.log(high / low) < 0.95:
             lam = math.sqrt(low * high)
+
+
+def _rough_lam(estimate: Callable[[float, float], int], secant: "Secant", first: float) -> float:
+    """Return the λ* that estimates lead to, unless they run towards a limit."""
+    lam = first
+    with suppress(PrecisionError):
+        for total in ESTIMATES:
+            trial = Trial(lam, estimate(lam, total))
+            lam = secant.next_lam(trial)
+            if not max(first / ROUGH_REACH, LAM_RANGE[0]) < lam < first * ROUGH_REACH:
+                return trial.lam
+            if total == ESTIMATES[-1] and abs(trial.edges - secant.wanted) < NEAR * secant.wanted:
+                break
+        return lam
+    return first
 
 
 class Secant:

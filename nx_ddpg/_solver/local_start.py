@@ -14,8 +14,9 @@ from nx_ddpg._utils.arrays import Floats
 
 #: From this many flops for each pair, the evaluations saved outweigh the local ones.
 WARM_START_FLOPS = 5e3
-#: More steps gain nothing, because the local problem is only an approximation.
-LOCAL_STEPS = 3
+#: A tighter solve gains nothing, because the local problem is only an approximation.
+LOCAL_TOL = 0.005
+MOST_STEPS = 8
 
 
 class Previous(NamedTuple):
@@ -30,8 +31,13 @@ def start_for(problem: Problem, previous: Previous | None, flops: float) -> Floa
     if previous is not None:
         return problem.clip(np.where(previous.weights == previous.upper, np.inf, previous.weights))
     start = problem.starting_point()
-    if flops < WARM_START_FLOPS * problem.pairs.size:
-        return start
-    engine, monitor = LocalEngine(problem.pairs, problem.n), Monitor(1, sys.maxsize)
+    return start if flops < WARM_START_FLOPS * problem.pairs.size else local_optimum(problem, start)
+
+
+def local_optimum(problem: Problem, start: Floats) -> Floats:
+    engine, monitor = LocalEngine(problem.pairs, problem.n), Monitor(LOCAL_TOL, sys.maxsize)
     points = descent(problem, engine, evaluate(problem, engine, start, monitor), monitor)
-    return next(islice(points, LOCAL_STEPS, None)).weights
+    for weights, R, *_ in islice(points, 1 + MOST_STEPS):
+        if problem.total_residual(weights, R) <= LOCAL_TOL:
+            break
+    return weights

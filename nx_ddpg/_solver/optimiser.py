@@ -9,19 +9,15 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from nx_ddpg._solver.engines.base import Engine, PrecisionError
+from nx_ddpg._solver.lbfgs import MEMORY, Step, lbfgs_step
 from nx_ddpg._solver.monitor import Monitor
 from nx_ddpg._solver.newton import newton_step
-from nx_ddpg._solver.preconditioner import Preconditioner
-from nx_ddpg._solver.problem import Problem, largest_cut
-from nx_ddpg._utils.arrays import Floats, Mask, dot, elementwise
+from nx_ddpg._solver.problem import Problem
+from nx_ddpg._utils.arrays import Floats, Mask, dot
 from nx_ddpg._utils.parallel import one_blas_thread
 
 #: From this total residual on, it is plain which pairs may be edges.
 ROUGH = 0.03
-#: Steps that L-BFGS remembers. Few suffice, because the free set and the curvature keep changing.
-MEMORY = 4
-#: A remembered step needs this cosine with its change of gradient, on the free pairs.
-LEAST_CURVATURE = 1e-3
 #: A step is accepted if the slope at its end is below this share of the descent at its start.
 #: By the trapezoid rule, the objective has then fallen, unless it is far from quadratic.
 END_SLOPE = 0.9
@@ -29,10 +25,6 @@ END_SLOPE = 0.9
 LOG_DET_ROUND_OFF = 1e-12
 #: The least and the greatest factor that shortens a refused step.
 BACKTRACK = 0.2, 0.6
-#: A weight closer to a bound than this share of its Newton step is moved onto the bound.
-AT_BOUND = 0.01
-#: If the bounds leave less than this share of a step's descent, a scaled gradient step replaces it.
-LEAST_DESCENT = 0.05
 #: Newton steps go on while each leaves at most this share of the total residual.
 NEWTON_RATE = 0.55
 #: Above this total residual, which then says little, a few are taken whatever they gain.
@@ -51,13 +43,6 @@ class Point(NamedTuple):
     def take(self, chosen: Mask) -> Self:
         """Leave out pairs without weight."""
         return self._replace(weights=self.weights[chosen], resistances=self.resistances[chosen])
-
-
-class Step(NamedTuple):
-    """A change of the weights, and the change of the gradient that came with it."""
-
-    s: Floats
-    y: Floats
 
 
 def evaluate(problem: Problem, engine: Engine, weights: Floats, monitor: Monitor) -> Point:
@@ -102,10 +87,8 @@ def descent(problem: Problem, engine: Engine, point: Point, monitor: Monitor) ->
     while True:
         yield point
         totals.append(problem.total_residual(point.weights, point.resistances))
-        if len(totals) > 1 and totals[-1] > NEWTON_RATE * totals[-2]:
-            early = len(totals) <= SURE_STEPS + 1 and totals[-2] > FAR
-            if not early:
-                break
+        if _stalled(totals):
+            break
         direction = newton_step(problem, point.weights, point.resistances)
         if not dot(point.resistances - problem.costs, direction) > 0:
             break
@@ -115,47 +98,17 @@ def descent(problem: Problem, engine: Engine, point: Point, monitor: Monitor) ->
     gains = np.ones(problem.n)
     while True:
         with one_blas_thread():
-            direction = _direction(problem, point, history, gains)
+            direction = lbfgs_step(problem, point.weights, point.resistances, history, gains)
         point, step = search(point, direction)
         history.append(step)
         yield point
 
 
-def _direction(problem: Problem, point: Point, history: deque[Step], gains: Floats) -> Floats:
-    """Return the step: by the two-loop recursion for free pairs, and to the bound for the rest."""
-    w, R = point.weights, point.resistances
-    gradient = problem.costs - R
-    direction = np.where(gradient > 0, problem.lower, problem.upper) - w
-    free = np.flatnonzero(elementwise(_slack, direction, gradient, R) > 0)
-    steps = [Step(step.s[free], step.y[free]) for step in reversed(history)]
-    precondition = Preconditioner(problem, w, R, free)
-    if steps:
-        precondition.adapt(gains, *steps[0])
-
-    v: Floats = gradient[free]
-    scales, used = precondition.scales, []
-    for s, y in steps:
-        curvature = s @ y
-        if curvature > LEAST_CURVATURE * np.sqrt((s / scales @ s) * (y * scales @ y)):
-            share = s @ v / curvature
-            v -= share * y
-            used.append((s, y, curvature, share))
-    v = precondition(v)
-    if used:
-        _, y, curvature, _ = used[0]
-        v *= curvature / precondition.quadratic_form(y)
-    for s, y, curvature, share in reversed(used):
-        v += (share - y @ v / curvature) * s
-
-    direction[free] = -np.minimum(v, largest_cut(w[free], R[free]))
-    if dot(gradient, w - problem.clip(w + direction)) <= LEAST_DESCENT * (gradient[free] @ v):
-        direction[free] = -gradient[free] * scales
-    return direction
-
-
-def _slack(room: Floats, gradient: Floats, R: Floats) -> Floats:
-    """Return how far each weight is, downhill, from counting as at its bound."""
-    return np.abs(room) - AT_BOUND * np.abs(gradient) / R**2
+def _stalled(totals: list[float]) -> bool:
+    """Judge the Newton steps by the total residuals before and after each."""
+    if len(totals) < 2 or (len(totals) <= SURE_STEPS + 1 and totals[-2] > FAR):
+        return False
+    return totals[-1] > NEWTON_RATE * totals[-2]
 
 
 def _line_search(
@@ -167,9 +120,9 @@ def _line_search(
     while True:
         trial = evaluate(problem, engine, weights, monitor)
         s, y = weights - point.weights, point.resistances - trial.resistances
-        descent, curvature = -dot(gradient, s), dot(s, y)
+        fall, curvature = -dot(gradient, s), dot(s, y)
         rose = dot(problem.costs, s) > trial.log_det - point.log_det + trial.error + point.error
-        if (curvature <= (1 + END_SLOPE) * descent and not rose) or not s.any():
+        if (curvature <= (1 + END_SLOPE) * fall and not rose) or not s.any():
             return trial, Step(s, y)
-        share = descent / curvature if curvature > 0 and not rose else 0
+        share = fall / curvature if curvature > 0 and not rose else 0
         weights = point.weights + np.clip(share, *BACKTRACK) * s

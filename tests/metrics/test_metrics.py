@@ -98,6 +98,26 @@ def test_largest_dissimilarity_is_exact_where_bounds_prune(name):
     assert largest_dissimilarity(make_metric(X, name)) == pytest.approx(pdist(X, name).max())
 
 
+@pytest.mark.parametrize("offset", [0, 1e6])
+def test_largest_dissimilarity_is_exact_among_pairs_that_float32_cannot_tell_apart(offset):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(1000, 40))
+    X /= np.linalg.norm(X, axis=1, keepdims=True)
+    X = np.vstack([X, 1e-4 * rng.normal(size=X.shape) - X])
+    X = X / np.linalg.norm(X, axis=1, keepdims=True) + offset
+    largest = largest_dissimilarity(make_metric(X, "sqeuclidean"))
+    assert largest == pytest.approx(pdist(X, "sqeuclidean").max(), rel=1e-10)
+
+
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
+def test_pairs_and_blocks_of_many_wide_rows(form):
+    X, (i, j) = counts(700, 50), np.random.default_rng(0).integers(700, size=(2, 200))
+    metric, expected = make_metric(form(X), "sqeuclidean"), cdist(X, X, "sqeuclidean")
+    np.testing.assert_allclose(metric.paired(i, j), expected[i, j])
+    for columns in j, np.arange(100, 300):
+        np.testing.assert_allclose(metric.block(i, columns), expected[i][:, columns])
+
+
 def test_mean_dissimilarity_of_a_large_input_is_close():
     X = np.random.default_rng(0).exponential(size=(6000, 5))
     mean = mean_dissimilarity(make_metric(X, "euclidean"))

@@ -87,7 +87,7 @@ def multiply(
                     tile = i, j, k, rows - i, columns - j, min(k + TILE_DEPTH, inner)
                     _multiply_tile(C, 1.0 if k else beta, alpha, A, B, tile)
         return
-    layout, step = (PLAIN, B.across) if B.down == 1 else (TRANSPOSED, B.down)
+    layout, step = (TRANSPOSED, B.down) if B.across == 1 else (PLAIN, B.across)
     width = STRIP if lower else columns
     for j in range(0, columns, width):  # Each strip starts on the diagonal.
         a, b = A.values[A.start + j :], B.values[B.start + j * B.across :]

@@ -11,14 +11,10 @@ from nx_ddpg._solver.cholesky.fronts import Layout, lay_out
 from nx_ddpg._solver.cholesky.numeric import ancestors, factorise, invert, solve
 from nx_ddpg._solver.cholesky.products import workspace
 from nx_ddpg._solver.cholesky.schedule import Schedule
-from nx_ddpg._solver.engines.base import (
-    PrecisionError,
-    precision_diagonal,
-    resistances_from,
-)
+from nx_ddpg._solver.engines.base import PrecisionError, precision_diagonal, resistances_from
 from nx_ddpg._utils.arrays import Floats, Ints, Pairs
 
-#: Columns of K solved for at once: enough for BLAS, few enough for the cache.
+#: Columns of K solved for at once: enough for whole tiles, few enough for the cache.
 COLUMNS_AT_ONCE = 64
 
 
@@ -77,14 +73,14 @@ class SparseInverse:
     def entries(self, part: slice, rows: Ints, columns: Ints) -> Floats:
         """Only the supernodes of these rows and columns, and their ancestors, take part."""
         fronts, n, count = self.fronts, len(self.order), part.stop - part.start
-        sources, wanted = (
-            ancestors(
-                fronts.parent, np.bincount(self._supernode[at], minlength=len(fronts.first)) > 0
-            )
-            for at in (part, rows)
-        )
+        sources, wanted = self._with_ancestors(part), self._with_ancestors(rows)
         X = workspace(n * count)
         X[part.start * count : part.stop * count : count + 1] = 1
         spare = workspace(max(fronts.width.max(), fronts.height.max()) * count)
         solve(fronts, self.panels, sources, wanted, X, count, spare)
         return X[rows * count + (columns - part.start)]
+
+    def _with_ancestors(self, places: Ints | slice) -> Ints:
+        marked = np.zeros(len(self.fronts.parent), bool)
+        marked[self._supernode[places]] = True
+        return ancestors(self.fronts.parent, marked)
