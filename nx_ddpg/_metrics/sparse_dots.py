@@ -5,6 +5,9 @@ import numpy as np
 from nx_ddpg._utils.arrays import Floats, Ints, Matrix
 from nx_ddpg._utils.compiled import kernel
 
+#: Compiled loops take this many entries at a time, and the rest one by one. Padding spares those.
+VECTOR_STEP = 32
+
 
 def paired_dots(X: Matrix, i: Ints, j: Ints) -> Floats:
     """Return ``X[i[e]] · X[j[e]]`` for each e. Fastest when equal ``i`` stand together."""
@@ -20,11 +23,15 @@ def dense_product(A: Matrix, B: Matrix) -> Floats:
     return product
 
 
-def times_dense(A: Matrix, B: Floats) -> Floats:
-    """Return ``A @ B`` for compressed rows and a row-major array."""
-    product = np.zeros((A.shape[0], B.shape[1]))
-    _combine_rows(*csr_parts(A), B, product)
-    return product
+def times_dense(A: Matrix, B: Matrix) -> Floats:
+    """Return ``A @ B`` for sparse matrices, by way of a dense copy of B."""
+    width = B.shape[1]
+    step = VECTOR_STEP if 4 * width > VECTOR_STEP else 1
+    padded = np.zeros((B.shape[0], -(-width // step) * step))
+    padded[:, :width] = B.toarray()
+    product = np.zeros((A.shape[0], padded.shape[1]))
+    _combine_rows(*csr_parts(A), padded, product)
+    return product[:, :width]
 
 
 def csr_parts(X: Matrix) -> tuple[Ints, Ints, Floats]:

@@ -115,7 +115,7 @@ class SquaredEuclidean(VectorMetric):
         from nx_ddpg._metrics.sparse_dots import dense_product, times_dense
 
         if fairly_dense:
-            return times_dense(rows_of(X, columns), left.T.toarray(order="C")).T
+            return times_dense(rows_of(X, columns), left.T).T
         if 2 * len(columns) < self.n:
             return dense_product(left, X[columns].T.tocsr())
         products = dense_product(left, self._transposed)

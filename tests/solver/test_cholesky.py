@@ -52,7 +52,7 @@ def test_large_products_equal_numpys(by_rows, lower):
 
 def test_a_large_product_with_one_column():
     size = 5500
-    A, B, C = workspace(size * size), workspace(size), workspace(size)
+    A, B, C = (np.zeros_like(workspace(entries)) for entries in (size * size, size, size))
     A[: size * size : size + 1], B[:size] = 2, np.arange(size)
     factors = Block(A, 0, 1, size), Block(B, 0, 1, 1)
     multiply(Block(C, 0, 1, size), 0.0, 1.0, *factors, (size, 1, size), NO)

@@ -43,7 +43,7 @@ class Block(NamedTuple):
 
 def workspace(entries: int) -> Floats:
     """Return an array for blocks, with room at its end for the whole tiles that are read."""
-    return np.zeros(entries + TILE_ROWS)
+    return np.empty(entries + TILE_ROWS)
 
 
 @kernel

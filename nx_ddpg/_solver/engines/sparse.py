@@ -75,6 +75,7 @@ class SparseInverse:
         fronts, n, count = self.fronts, len(self.order), part.stop - part.start
         sources, wanted = self._with_ancestors(part), self._with_ancestors(rows)
         X = workspace(n * count)
+        X.fill(0)
         X[part.start * count : part.stop * count : count + 1] = 1
         spare = workspace(max(fronts.width.max(), fronts.height.max()) * count)
         solve(fronts, self.panels, sources, wanted, X, count, spare)
