@@ -104,8 +104,8 @@ class Network:
         if not self.is_directed:
             return ends, np.arange(pairs.size), np.zeros(pairs.size, bool)
         arcs = np.column_stack([ends, ends[:, ::-1]]).reshape(-1, 2)
-        nodes, adjacent = self.nodes, self.adjacent
-        exists = np.array([nodes[j] in adjacent[nodes[i]] for i, j in arcs.tolist()], bool)
+        tails, heads = (map(self.nodes.__getitem__, side) for side in arcs.T.tolist())
+        exists = np.array([v in self.adjacent[u] for u, v in zip(tails, heads, strict=True)], bool)
         two_way = (exists[::2] & exists[1::2]) & (not directed)
         exists[1::2] &= ~two_way
         owners = np.flatnonzero(exists) // 2

@@ -60,8 +60,12 @@ class Scales:
             remoteness = np.nan_to_num(np.median(self._sample, axis=0), posinf=0)
             fence = self._fence(remoteness)
             inliers = np.flatnonzero(remoteness <= fence)
-            everyone = len(inliers) == self.metric.n
-            bulk = largest_dissimilarity(self.metric if everyone else Subset(self.metric, inliers))
+            if len(inliers) < self.metric.n:
+                bulk = largest_dissimilarity(Subset(self.metric, inliers))
+            elif self.metric.ceiling <= self._sample.max() < np.inf:
+                bulk = self.metric.ceiling
+            else:
+                bulk = largest_dissimilarity(self.metric)
         # An outlier counts less the farther it is past the fence, so the scale is continuous.
         fading = fence * (fence / remoteness[remoteness > fence]) ** 2
         return float(min(fading.max(initial=bulk), DYNAMIC_RANGE * self.spacing or np.inf))

@@ -1,18 +1,27 @@
 """Dot products of sparse rows, which SciPy can only form through sparse copies and results."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from nx_ddpg._utils.arrays import Floats, Ints, Matrix
 from nx_ddpg._utils.compiled import kernel
+from nx_ddpg._utils.parallel import local_threads, run_in_threads
 
 #: Compiled loops take this many entries at a time, and the rest one by one. Padding spares those.
 VECTOR_STEP = 32
+#: From this many multiply-adds on, about a millisecond, threads repay their start.
+THREADED_WORK = 2e6
 
 
 def paired_dots(X: Matrix, i: Ints, j: Ints) -> Floats:
     """Return ``X[i[e]] · X[j[e]]`` for each e. Fastest when equal ``i`` stand together."""
-    dots = np.empty(len(i))
-    _dots(*csr_parts(X), i.astype(np.intp), j.astype(np.intp), np.zeros(X.shape[1]), dots)
+    dots, parts, i, j = np.empty(len(i)), csr_parts(X), i.astype(np.intp), j.astype(np.intp)
+    _in_parts(
+        lambda at: _dots(*parts, i[at], j[at], np.zeros(X.shape[1]), dots[at]),
+        len(i),
+        X.nnz / X.shape[0],
+    )
     return dots
 
 
@@ -30,8 +39,20 @@ def times_dense(A: Matrix, B: Matrix) -> Floats:
     padded = np.zeros((B.shape[0], -(-width // step) * step))
     padded[:, :width] = B.toarray()
     product = np.zeros((A.shape[0], padded.shape[1]))
-    _combine_rows(*csr_parts(A), padded, product)
+    (starts, *entries), work = csr_parts(A), width * A.nnz / max(A.shape[0], 1)
+    _in_parts(
+        lambda at: _combine_rows(starts[at.start :], *entries, padded, product[at]),
+        A.shape[0],
+        work,
+    )
     return product[:, :width]
+
+
+def _in_parts(function: Callable[[slice], None], rows: int, work_per_row: float) -> None:
+    """Give each thread a slice of the rows, if there is enough work."""
+    threads = local_threads() if rows * work_per_row > THREADED_WORK else 1
+    step = max(-(-rows // threads), 1)
+    run_in_threads(function, [[slice(at, at + step)] for at in range(0, rows, step)], threads)
 
 
 def csr_parts(X: Matrix) -> tuple[Ints, Ints, Floats]:
