@@ -18,7 +18,9 @@ from nx_ddpg._utils.arrays import Floats, Mask
 SAMPLING_ERROR = 0.045
 MOST_PROBES = 2048
 #: The total residual to stop at: far below the sampling error. No single pair need meet it.
-SAMPLED_TOL = 0.007
+SAMPLED_TOL = 0.005
+#: The weights lie up to this many total residuals from the optimum of the sampled problem.
+UNTAKEN = 4
 
 
 class GivenPairsSolver:
@@ -79,7 +81,7 @@ class SampledPart:
             probes *= growth
             weights, residual = solve_from(before, probes)
             move = np.abs(weights - before).sum() / (weights.sum() or 1)
-            error = math.hypot(move / math.sqrt(growth - 0.5), 2 * residual)
+            error = math.hypot(move / math.sqrt(growth - 0.5), UNTAKEN * residual)
         self._previous = Previous(weights, problem.upper)
         report = {"residual": residual, "engine": SampledEngine.name, "probes": probes}
         return weights, report | {"sampling_error": error}
