@@ -6,15 +6,14 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from nx_ddpg._features.smoothing import transitions
 from nx_ddpg._features.words import unit_rows
 from nx_ddpg._metrics.vectors import Cosine, squared_norms
-from nx_ddpg._neighbors.search import nearest_among
+from nx_ddpg._neighbors.search import nearest_among, usual_neighbors
 from nx_ddpg._utils.arrays import Floats, Ints, Pairs
 
 #: The community of a node that has neither links nor features.
 UNPLACED = -1
-#: The nearest neighbours that each node is joined to, as in rewiring.
-NEIGHBORS = 15
 #: Starts of k-means. One start often merges two clusters and splits a third.
 STARTS = 10
 #: Neighbours and centres come from at most this many nodes, which keeps the work linear.
@@ -50,7 +49,7 @@ def affinities(
 ) -> sparse.csr_array:
     """Join each node to its nearest by Z, and by its links A as far as they are trusted."""
     n, known = len(Z), np.flatnonzero(squared_norms(Z))
-    near, count = Pairs(known[:0], known[:0]), min(NEIGHBORS, int(n**0.5))
+    near, count = Pairs(known[:0], known[:0]), usual_neighbors(n)
     if known.size:
         sample = np.random.default_rng(seed).permutation(known)
         among = np.sort(sample if search == "exact" else sample[:SAMPLED_NODES])
@@ -105,7 +104,7 @@ def modularity(labels: Ints, W: sparse.csr_array) -> float:
 
 def diffused(Z: Floats, W: sparse.csr_array) -> Floats:
     """Average each row with its neighbours' a few times, and return unit rows."""
-    walk = sparse.diags_array(1 / (1 + W.sum(axis=1))) @ (W + sparse.eye_array(len(Z)))
+    walk = transitions(W + sparse.eye_array(len(Z)))
     for _ in range(DIFFUSION_STEPS):
         Z = walk @ Z
     return unit_rows(Z)

@@ -13,7 +13,7 @@ from nx_ddpg._features.smoothing import transitions
 from nx_ddpg._features.words import unit_rows
 from nx_ddpg._metrics.vectors import Cosine
 from nx_ddpg._neighbors.search import nearest
-from nx_ddpg._utils.arrays import Floats, Ints, Mask, Pairs
+from nx_ddpg._utils.arrays import Floats, Mask, Pairs
 
 #: The most similar nodes whose links count as evidence, and the fewest candidates a node.
 NEIGHBORS = 10
@@ -110,11 +110,6 @@ class Network:
             exact, broad = self.likeness.similarity(pairs), 1 - self.likeness.broad.paired(*pairs)
         low, high = degree[arcs.i], degree[arcs.j]
         return Evidence(shared, adar, allocation, by_links, by_features, exact, broad, low, high)
-
-    def shared_counts(self, pairs: Pairs) -> Ints:
-        """Count the shared neighbours, whatever the links' strengths."""
-        linked, ones = self.A.sign(), np.ones((self.n, 1))
-        return path_sums(linked, linked, self._from_lower(pairs), ones)[:, 0].astype(int)
 
     def _from_lower(self, pairs: Pairs) -> Pairs:
         swap = self.degree[pairs.i] > self.degree[pairs.j]

@@ -11,7 +11,7 @@ from nx_ddpg._classification.views import BOTH, FEATURES, LINKS, SOURCES, diffus
 from nx_ddpg._features.network import NetworkFeatures
 from nx_ddpg._features.smoothing import transitions
 from nx_ddpg._metrics.vectors import Cosine, squared_norms
-from nx_ddpg._neighbors.search import nearest
+from nx_ddpg._neighbors.search import nearest, usual_neighbors
 from nx_ddpg._propagation.labels import winners
 from nx_ddpg._propagation.priors import seed_agreement
 from nx_ddpg._utils.arrays import Floats, Ints, Mask, ranks_in_groups
@@ -20,8 +20,8 @@ from nx_ddpg._utils.arrays import Floats, Ints, Mask, ranks_in_groups
 MOST_LANDMARKS, MOST_ENTRIES = 1200, 6e7
 #: The views' prior weights count for as much as this many seeds.
 PRIOR_SEEDS = 3
-#: The final propagation: its neighbours, its α if hardly any node is a seed, and its steps.
-NEIGHBORS, ALPHA, STEPS = 15, 0.75, 8
+#: The final propagation: its α if hardly any node is a seed, and its steps.
+ALPHA, STEPS = 0.75, 8
 #: A graph with less than this share of the weight is not worth its neighbour search.
 LEAST_SHARE = 0.05
 #: A typical node prefers its best class to its second by e to this power.
@@ -143,7 +143,7 @@ def _walk(
     features: NetworkFeatures, smoothed: Floats, shares: dict[str, float], search: str
 ) -> sparse.csr_array:
     """Return a walk that follows the links and the two k-NN graphs, each by its share."""
-    n, k = len(smoothed), min(NEIGHBORS, int(len(smoothed) ** 0.5))
+    n, k = len(smoothed), usual_neighbors(len(smoothed))
     graphs = {LINKS: features.A}
     for name, Z in (FEATURES, features.on_sphere(features.components)), (BOTH, smoothed):
         if shares[name] > LEAST_SHARE and features.has_features:

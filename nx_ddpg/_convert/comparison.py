@@ -85,7 +85,7 @@ class Comparison(NamedTuple):
         """
         held = np.full(self.links.size, max(2 * trust - 1, 0.0))
         if 0 < trust < 1:
-            held[shared_neighbors(self.links, self.metric.n) > 0] = trust
+            held[shared_neighbors(self.links, self.links, self.metric.n) > 0] = trust
         held[~(self.known[self.links.i] & self.known[self.links.j])] = 1
         floors = np.zeros(pairs.size)
         floors[self._links_among(pairs)] = held * np.minimum(self.strengths, 1)

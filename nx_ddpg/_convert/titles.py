@@ -17,6 +17,11 @@ def title_of(G: nx.Graph, node: Hashable, shown: Iterable[str] = ()) -> str:
     return next((text for text in titles if isinstance(text, str) and text.strip()), str(node))
 
 
+def printable(text: str) -> str:
+    """Return a text with spaces for the characters that cannot be shown, or steer a terminal."""
+    return "".join(character if character.isprintable() else " " for character in text)
+
+
 def shortened(text: str, width: int) -> str:
     """Return a text in one line of at most this many characters."""
     line = " ".join(text.split())

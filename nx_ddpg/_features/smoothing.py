@@ -48,8 +48,7 @@ def surroundings(A: sparse.csr_array, Z: Floats, signs: Floats) -> Floats:
 
     Each link multiplies a column by its entry of ``signs``, from −1 to 1.
     """
-    degree = 1 + A.sum(axis=1)
-    walk = sparse.diags_array(DAMPING / degree) @ (A + sparse.eye_array(len(Z)))
+    walk = DAMPING * transitions(A + sparse.eye_array(len(Z)))
     walk, own, flips = (M.astype(np.float32) for M in (walk, Z, signs))  # Half the memory traffic.
     total = in_strips(partial(_walked, walk), own, flips)
     return total * np.interp(signs, (-1, 0), (OPPOSITES, 1))

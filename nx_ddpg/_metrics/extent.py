@@ -7,7 +7,7 @@ import numpy as np
 
 from nx_ddpg._metrics.base import Coordinates, Metric
 from nx_ddpg._metrics.given import Stored
-from nx_ddpg._metrics.vectors import GATHER_SHRINK, squared_norms
+from nx_ddpg._metrics.vectors import GATHER_SHRINK, product_error, squared_norms
 from nx_ddpg._utils.arrays import BLOCK_ENTRIES, Floats, Ints, row_blocks
 from nx_ddpg._utils.sampling import SAMPLE_SIZE
 
@@ -134,7 +134,7 @@ class _Sphere:
         halves = A @ B.T
         halves -= ((self.radii[columns] / unit) ** 2 / 2).astype(np.float32)
         longest = ((self.radii[rows] / unit) ** 2 - 2 * halves.min(axis=1)).max()
-        error = (len(self.centre) + 8) * np.finfo(np.float32).eps
+        error = product_error(len(self.centre), np.float32)
         return bool(longest + error < (self.distance(*pair) / unit) ** 2)
 
     def _norms(self, vectors: Floats) -> Floats:

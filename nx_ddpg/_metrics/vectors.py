@@ -100,7 +100,7 @@ class SquaredEuclidean(VectorMetric):
 
     def rough_error(self, rows: Ints, values: Floats) -> Floats:
         """The product errs by ``ε (‖x‖² + ‖y‖²)``, which is below ``ε (3‖x‖² + 2‖x − y‖²)``."""
-        epsilon = (self.X.shape[1] + 8) * float(np.finfo(float).eps)
+        epsilon = product_error(self.X.shape[1], np.float64)
         return epsilon * (3 * self._sizes[rows] + 2 * np.abs(values))
 
     def _products(self, left: Matrix, columns: Ints) -> Floats:
@@ -108,9 +108,10 @@ class SquaredEuclidean(VectorMetric):
         if not self.is_sparse:
             return left @ rows_of(X, columns).T
         fairly_dense = self.width > FAIRLY_DENSE * X.shape[1]
+        if self.n <= NEVER_COMPILED and fairly_dense:
+            return (rows_of(X, columns) @ left.T.toarray(order="C")).T
         if self.n <= NEVER_COMPILED:
-            product = rows_of(X, columns) @ (left.T.toarray(order="C") if fairly_dense else left.T)
-            return product.T if fairly_dense else product.T.toarray()
+            return (left @ X[columns].T).toarray()
 
         from nx_ddpg._metrics.sparse_dots import dense_product, times_dense
 
@@ -202,6 +203,11 @@ def first_equal_rows(X: Matrix) -> Ints:
 def cancelled(block: Floats, sizes: Floats) -> tuple[Ints, Ints]:
     """Locate the entries that are small differences of terms of their row's size."""
     return np.divmod(np.flatnonzero(block < CANCELLATION * sizes[:, None]), block.shape[1])
+
+
+def product_error(dimensions: int, dtype: type[np.floating]) -> float:
+    """Return ε: a squared distance by Gram products errs by at most ``ε (‖x‖² + ‖y‖²)``."""
+    return (dimensions + 8) * float(np.finfo(dtype).eps)
 
 
 def check_magnitude(X: Matrix) -> None:

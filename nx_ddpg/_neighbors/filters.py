@@ -10,7 +10,7 @@ import numpy as np
 
 from nx_ddpg._metrics.base import Coordinates, Metric
 from nx_ddpg._metrics.separable import MULTIPLIED
-from nx_ddpg._metrics.vectors import centre_of, squared_norms
+from nx_ddpg._metrics.vectors import centre_of, product_error, squared_norms
 from nx_ddpg._utils.arrays import BLOCK_ENTRIES, Floats, Ints, Pairs, row_blocks
 from nx_ddpg._utils.parallel import parallel_map
 
@@ -158,7 +158,7 @@ class SinglePrecisionScan(Scan):
         super().__init__(len(among), k, least_members)
         in_cache = BLOCK_ENTRIES // 4 // self.groups
         self.queries_at_once = max(min(2 * dimensions, MANY_QUERIES), in_cache, 1)
-        self.epsilon = (dimensions + 8) * float(np.finfo(np.float32).eps)
+        self.epsilon = product_error(dimensions, np.float32)
 
         self.points, self.centre = coordinates.points, centre_of(coordinates.points)
         parts = row_blocks(n, dimensions)

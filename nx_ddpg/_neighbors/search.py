@@ -20,6 +20,8 @@ WANTED_RECALL = 0.9
 RECALL_SAMPLE = 300
 #: A step that gains less recall than this has stalled.
 LEAST_GAIN = 0.005
+#: The neighbours that a network's node gets by its features: enough to outvote a few false ones.
+USUAL_NEIGHBORS = 15
 
 
 class Neighbors(NamedTuple):
@@ -46,6 +48,11 @@ class _Search(NamedTuple):
     filter: CandidateFilter
     among: Ints
     k: int
+
+
+def usual_neighbors(n: int) -> int:
+    """Return `USUAL_NEIGHBORS`, or √n in a network too small for so many."""
+    return min(USUAL_NEIGHBORS, int(n**0.5))
 
 
 def nearest(metric: Metric, k: int, search: str = "exact") -> Neighbors:

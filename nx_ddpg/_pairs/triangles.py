@@ -5,10 +5,13 @@ import numpy as np
 from nx_ddpg._utils.arrays import BLOCK_ENTRIES, Ints, Pairs
 
 
-def shared_neighbors(pairs: Pairs, n: int) -> Ints:
-    """Count common neighbours. Only the lower-degree end's are listed, so that hubs stay cheap."""
-    A = pairs.matrix(np.ones(pairs.size, bool), n)
-    degree, keys = np.diff(A.indptr), pairs.keys(n)
+def shared_neighbors(pairs: Pairs, links: Pairs, n: int) -> Ints:
+    """Count the nodes that are linked to both ends of each pair.
+
+    Only the lower-degree end's neighbours are listed, so that hubs stay cheap.
+    """
+    A = links.matrix(np.ones(links.size, bool), n)
+    degree, keys = np.diff(A.indptr), links.keys(n)
     swap = degree[pairs.i] > degree[pairs.j]
     low, high = np.where(swap, pairs.j, pairs.i), np.where(swap, pairs.i, pairs.j)
     shared = np.zeros(pairs.size, int)

@@ -34,7 +34,7 @@ class AllPairsSolver:
         self.metric, self.scale, self.candidates = metric, scale, candidates
         self._previous: Previous | None = None
         self._engine: PricingEngine | None = None
-        self._flops = self._settled_up_to = 0.0
+        self._settled_up_to = 0.0
 
     def solve(self, lam: float, tol: float, monitor: Monitor) -> Solution:
         self._settle(lam, monitor)
@@ -81,10 +81,12 @@ class AllPairsSolver:
                 self._settled_up_to = SETTLED_RANGE * lam
 
     def _exact_start(self, problem: Problem) -> tuple[PricingEngine, Floats]:
+        """Return the working set's engine, and where to start."""
+        flops = 0.0  # They matter only for the first start, before which there is no engine.
         if self._engine is None:
             plan = plan_for(problem.pairs, problem.n)
-            self._engine, self._flops = pricing_engine(problem.pairs, problem.n, plan), plan.flops
-        return self._engine, start_for(problem, self._previous, self._flops)
+            self._engine, flops = pricing_engine(problem.pairs, problem.n, plan), plan.flops
+        return self._engine, start_for(problem, self._previous, flops)
 
     def _price(self, problem: Problem, engine: PricingEngine, weights: Floats) -> Prices:
         n = problem.n

@@ -155,7 +155,7 @@ def explain_edges(
             "reason": _reasons(pairs, weight_in_H, strengths, dissimilarity, report),
             "dissimilarity": dissimilarity,
             "weight": weight_in_H,
-            "shared_neighbors": shared_neighbors(pairs, n),
+            "shared_neighbors": shared_neighbors(pairs, pairs, n),
         }
     )
     percentile = table["dissimilarity"].rank(method="max", pct=True)

@@ -15,6 +15,7 @@ from nx_ddpg._convert.links import arcs_of
 from nx_ddpg._convert.solving import solving
 from nx_ddpg._convert.terms import read_terms
 from nx_ddpg._convert.titles import shown_attributes, with_ends_shown
+from nx_ddpg._pairs.triangles import shared_neighbors
 from nx_ddpg._solver.options import SEARCHES
 from nx_ddpg._utils.arrays import Floats, Ints, Pairs
 from nx_ddpg._utils.checks import one_of, positive_integer, require_memory
@@ -149,10 +150,10 @@ def suggest_links(
         if duplicates != "include":
             rows = rows[is_duplicate[rows] == (duplicates == "only")]
     rows, arcs = _listed(G, rows, pairs, times, per_node, top)
-    nodes = np.fromiter(G, object, n)
+    nodes, shared = np.fromiter(G, object, n), shared_neighbors(arcs, links.take(strengths > 0), n)
     table = pd.DataFrame(
         {"source": nodes[arcs.i], "target": nodes[arcs.j]}
-        | {"score": scores[rows], "shared_neighbors": network.shared_counts(arcs)}
+        | {"score": scores[rows], "shared_neighbors": shared}
         | {name: values[rows] for name, values in columns.items()}
     )
     if terms and terms.named:

@@ -1,7 +1,7 @@
 """What the verbs ``suggest-links`` and ``communities`` do."""
 
 import nx_ddpg as nd
-from nx_ddpg._convert.titles import shortened, title_of
+from nx_ddpg._convert.titles import printable, shortened, title_of
 from nx_ddpg.cli.jobs import _inference, _start, check_side_table
 from nx_ddpg.cli.options import Job
 from nx_ddpg.cli.outputs import PICTURES, TABLES, WHOLE_GRAPHS
@@ -66,6 +66,4 @@ def communities(job: Job, summary: str | None, links_only: bool) -> None:
 
 
 def _printed(text: str) -> str:
-    """Return a user's text in one short line, without characters that would steer a terminal."""
-    plain = "".join(letter if letter.isprintable() else " " for letter in text)
-    return shortened(plain, PRINTED_WIDTH)
+    return shortened(printable(text), PRINTED_WIDTH)

@@ -12,7 +12,7 @@ from nx_ddpg._convert.comparison import Attributed, Comparison, compare, share_o
 from nx_ddpg._convert.frames import node_index
 from nx_ddpg._convert.network import Network
 from nx_ddpg._convert.solving import solving
-from nx_ddpg._neighbors.search import nearest
+from nx_ddpg._neighbors.search import nearest, usual_neighbors
 from nx_ddpg._solver.auto_lam import lam_for_degree
 from nx_ddpg._solver.learner import Learner
 from nx_ddpg._solver.options import Options
@@ -30,8 +30,6 @@ from nx_ddpg.typing import (
     Solver,
 )
 
-#: The neighbours that ``n_neighbors="auto"`` adds: enough to outvote a few false ones.
-AUTO_NEIGHBORS = 15
 #: ``lam="auto"`` aims at this share of the number of pairs that the neighbours alone give, and at
 #: the larger one if all links are held, since those use up part of it.
 EDGE_SHARES = 0.7, 0.85
@@ -125,7 +123,7 @@ def rewire_graph(
         usual_trust, say = _weigh_evidence(comparison)
         trust = usual_trust if trust is None else trust
         if n_neighbors == "auto":
-            n_neighbors = max(round(say * min(AUTO_NEIGHBORS, int(n**0.5))), int(degree or 0))
+            n_neighbors = max(round(say * usual_neighbors(n)), int(degree or 0))
         neighbors = nearest(comparison.metric, n_neighbors, search)
         near = _founded(neighbors.pairs()[0], comparison)
         candidates = comparison.links.union(near, n)

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy.spatial import KDTree
 
+from nx_ddpg._convert.titles import printable
 from nx_ddpg._utils.arrays import Floats, Ints
 from nx_ddpg.io.appearance import PALETTE, UNLABELLED, class_colors, node_labels
 from nx_ddpg.typing import LabelsLike
@@ -56,7 +57,7 @@ def read_classes(G: nx.Graph, labels: LabelsLike | None) -> Classes:
 
 
 def shortened(name: Hashable, width: int = NAME_WIDTH) -> str:
-    text = "".join(character if character.isprintable() else " " for character in str(name))
+    text = printable(str(name))
     return text if len(text) <= width else text[: width - 1] + "…"
 
 

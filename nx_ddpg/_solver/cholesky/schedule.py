@@ -13,7 +13,7 @@ from nx_ddpg._utils.parallel import blas_threads, local_threads, run_in_threads
 #: Kernels cannot be interrupted, so they return to Python after about this many flops.
 FLOPS_PER_CALL = 1e10
 #: BLAS gets threads for a front of this many flops. They spin for a while after, and slow the rest.
-THREADED_FLOPS = 1e9
+THREADED_FRONT = 1e9
 
 
 class Run(NamedTuple):
@@ -53,7 +53,8 @@ def _visit(work: Callable[[Ints], Any], branches: list[list[Run]], threads: int)
     """Give each branch a thread, unless BLAS can keep more cores busy on large fronts."""
 
     def call(run: Run) -> Any:
-        with blas_threads(run.threaded or run.flops < LARGE_PRODUCT):  # Then BLAS has no part.
+        without_blas = run.flops < LARGE_PRODUCT  # Such a run need not wait for a limit to be set.
+        with blas_threads(run.threaded or without_blas):
             return work(run.supernodes)
 
     runs = [run for branch in branches for run in branch]
@@ -68,7 +69,7 @@ def _flops(runs: list[Run]) -> float:
 
 
 def _runs(supernodes: Ints, costs: Floats) -> list[Run]:
-    threaded = costs[supernodes] > THREADED_FLOPS
+    threaded = costs[supernodes] > THREADED_FRONT
     full = np.diff(np.cumsum(costs[supernodes]) // FLOPS_PER_CALL) > 0
     parts = np.split(supernodes, np.flatnonzero(full | np.diff(threaded)) + 1)
-    return [Run(part, costs[part].sum(), bool(costs[part[0]] > THREADED_FLOPS)) for part in parts]
+    return [Run(part, costs[part].sum(), bool(costs[part[0]] > THREADED_FRONT)) for part in parts]
