@@ -50,6 +50,11 @@ def test_large_products_equal_numpys(by_rows, lower):
     check_product((600, 600, 90), 1.0, by_rows, lower)
 
 
+def test_workspaces_fit_the_tiles_of_any_processor(monkeypatch):
+    monkeypatch.setattr("nx_ddpg._solver.cholesky.products.TILE_ROWS", 8)
+    assert len(workspace(100)) >= 100 + 16
+
+
 def test_a_large_product_with_one_column():
     size = 5500
     A, B, C = (np.zeros_like(workspace(entries)) for entries in (size * size, size, size))

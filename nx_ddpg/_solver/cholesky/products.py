@@ -15,8 +15,10 @@ from nx_ddpg._solver.cholesky.blas import PLAIN, TRANSPOSED, gemm
 from nx_ddpg._utils.arrays import Floats
 from nx_ddpg._utils.compiled import intrinsic, kernel
 
+#: The rows of the widest tile. Cached kernels may have been compiled with it on another processor.
+WIDEST_TILE = 16
 #: A tile fills eight vector registers.
-TILE_ROWS, TILE_COLUMNS = 16 if "+avx512f" in get_host_cpu_features() else 8, 4
+TILE_ROWS, TILE_COLUMNS = WIDEST_TILE if "+avx512f" in get_host_cpu_features() else 8, 4
 #: Terms of a tile's sums in one pass, so that its rows of A stay in the innermost cache.
 TILE_DEPTH = 96
 #: From this many multiply-adds on, a product's factors leave the cache, and BLAS is quicker.
@@ -43,7 +45,7 @@ class Block(NamedTuple):
 
 def workspace(entries: int) -> Floats:
     """Return an array for blocks, with room at its end for the whole tiles that are read."""
-    return np.empty(entries + TILE_ROWS)
+    return np.empty(entries + WIDEST_TILE)
 
 
 @kernel
