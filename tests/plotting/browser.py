@@ -36,12 +36,12 @@ class MapPage:
         return self.page.locator(selector).all_text_contents()
 
     def pixel(self, x, y):
-        """Return where on the screen the coordinates are."""
+        """Return where on the screen the coordinates are. Playwright refuses NumPy's integers."""
         script = """([x, y]) => {
             const {xaxis, yaxis} = document.getElementById("map")._fullLayout;
             return [xaxis._offset + xaxis.l2p(x), yaxis._offset + yaxis.l2p(y)];
         }"""
-        return np.array(self.page.evaluate(script, [float(x), float(y)]))
+        return np.array(self.page.evaluate(script, [float(x), float(y)]), float)
 
     def hover(self, x, y):
         """Return the lines that appear when the mouse is at the coordinates."""

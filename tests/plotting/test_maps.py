@@ -1,3 +1,4 @@
+import os
 import sys
 
 import networkx as nx
@@ -23,7 +24,8 @@ AWKWARD = [
 @pytest.fixture(scope="module")
 def browser():
     if not CHROMIUM:
-        pytest.skip("needs Chromium on the PATH")
+        give_up = pytest.fail if os.environ.get("NX_DDPG_REQUIRE_BROWSER") else pytest.skip
+        give_up("needs Chromium on the PATH")
     with chromium() as browser:
         yield browser
 
