@@ -9,7 +9,7 @@ import pandas as pd
 
 from nx_ddpg._convert.attributes import with_attributes
 from nx_ddpg.io.headers import LABEL_NAMES, normalized
-from nx_ddpg.io.records import MISSING
+from nx_ddpg.io.mixed_rows import MISSING
 from nx_ddpg.io.tables import Table, are_integers, whole_numbers
 
 #: The column of captions in Gephi's tables of nodes.

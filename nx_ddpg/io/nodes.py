@@ -24,7 +24,7 @@ from nx_ddpg.io.matlab import read_matlab
 from nx_ddpg.io.matrices import MATRIX_FORMATS, read_matrix
 from nx_ddpg.io.nested import VALUE
 from nx_ddpg.io.paths import PathLike, format_of, open_file, read_text
-from nx_ddpg.io.records import records
+from nx_ddpg.io.mixed_rows import records
 from nx_ddpg.io.tables import Table, are_integers
 
 #: From this many rows on, a first column of distinct whole numbers may well hold ids.
