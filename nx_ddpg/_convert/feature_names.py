@@ -12,7 +12,7 @@ import numpy as np
 FEATURE_NAMES = "feature_names"
 
 
-def encode_names(names: Iterable[str]) -> str:
+def encode_names(names: Iterable[str | list[str]]) -> str:
     return json.dumps(list(names), separators=(",", ":"))
 
 

@@ -10,6 +10,7 @@ import pandas as pd
 from nx_ddpg.io import delimited
 from nx_ddpg.io.edge_lists import MOST_UNNAMED_COLUMNS
 from nx_ddpg.io.headers import TITLE_ROWS, end_columns, is_id_name, is_numeric
+from nx_ddpg.io.ids import id_key, id_keys
 from nx_ddpg.io.links import Links
 from nx_ddpg.io.matrices import adjacency_graph
 from nx_ddpg.io.tables import Table, cell_text, is_list
@@ -133,11 +134,11 @@ def has_references(table: Table, source: str, target: str) -> bool:
 
 def reference_links(table: Table, source: str, target: str) -> Links:
     positions, ids = table.ids(source)
-    cells, inside = table.cells[target].tolist(), set(ids)
+    cells, inside = table.cells[target].tolist(), set(id_keys(ids))
     texts = [cell for cell in cells if isinstance(cell, str)]
 
     def matches(mark: str) -> int:
-        return sum(part.strip() in inside for text in texts for part in text.split(mark))
+        return sum(id_key(part.strip()) in inside for text in texts for part in text.split(mark))
 
     present = [mark for mark in LIST_SEPARATORS if any(mark in text for text in texts)]
     mark = max(present, key=matches, default="|")
@@ -151,7 +152,7 @@ def _references(cell: Any, mark: str, inside: set[str]) -> list[str]:
         if any(isinstance(item, dict) or is_list(item) for item in cell):
             raise ValueError(f"references must be plain ids, not {str(cell)[:60]}")
         items = cell
-    elif (text := cell_text(cell)) in inside:
+    elif id_key(text := cell_text(cell)) in inside:
         items = [text]
     elif text.startswith(("[", "c(")):  # As pandas and R write a list.
         items = map("".join, _LIST_ITEM.findall(text.removeprefix("c")))

@@ -11,7 +11,7 @@ import pandas as pd
 from nx_ddpg.io import delimited
 from nx_ddpg.io.delimited import Dialect
 from nx_ddpg.io.nested import JSON_FORMATS, PARQUET_FORMATS, json_cells, parquet_cells, parse_json
-from nx_ddpg.io.paths import PathLike, format_of, open_file, read_text
+from nx_ddpg.io.paths import PathLike, format_of, open_file, read_text, text_lines
 from nx_ddpg.io.workbooks import WORKBOOK_FORMATS, read_sheets
 
 #: Tables that are not delimited text.
@@ -37,9 +37,7 @@ def read_cells(path: PathLike, dialect: Dialect, counts: Counter[str]) -> pd.Dat
 
 
 def read_head(path: PathLike, dialect: Dialect) -> str:
-    with open_file(path, "rt", encoding=dialect.encoding) as file:
-        lines = iter(lambda: file.readline(2**24), "")
-        return "".join(islice(lines, HEAD_LINES)).removeprefix("\N{BOM}")
+    return "".join(islice(text_lines(path, dialect.encoding), HEAD_LINES))
 
 
 def read_numeric_rows(

@@ -37,7 +37,7 @@ _NETWORKX_ROW = re.compile(r"\s*+([^\s,;]++)[ \t,;]([^\s,;]++)[ \t,;](\{.*\}) *$
 class Dialect(NamedTuple):
     """What the user said about the text tables."""
 
-    encoding: str = "utf-8"
+    encoding: str | None = None
     #: Whether a row such as ``#a,b`` is a comment. With None, such a row is an error.
     comments: bool | None = None
     delimiter: str | None = None

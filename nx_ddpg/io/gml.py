@@ -48,7 +48,7 @@ _TOKEN = re.compile(r'#.*|(\])|([^\W\d][\w.]*+)(?:\s|#.*)*+(\[|"[^"]*"|(?<=\s)[^
 _LIST_START = "_networkx_list_start"
 
 
-def read_gml(file: IO[bytes], encoding: str = "utf-8") -> nx.Graph:
+def read_gml(file: IO[bytes], encoding: str | None = None) -> nx.Graph:
     """Read GML. Other programs' nodes are named by label if labels are unique, else by id.
 
     NetworkX's parser refuses repeated edges, and reads igraph's ``1e-05`` as 1.

@@ -15,7 +15,7 @@ from nx_ddpg.io.pajek import read_pajek
 from nx_ddpg.io.paths import PathLike, open_file
 
 #: Each takes the file and the user's encoding, which XML and binary formats state themselves.
-GRAPH_READERS: dict[str, Callable[[IO[bytes], str], nx.Graph]] = {
+GRAPH_READERS: dict[str, Callable[[IO[bytes], str | None], nx.Graph]] = {
     ".graphml": lambda file, _: parse_graphml(file),
     ".xml": lambda file, _: parse_graphml(file),
     ".gexf": lambda file, _: read_gexf(file),
@@ -27,7 +27,7 @@ GRAPH_READERS: dict[str, Callable[[IO[bytes], str], nx.Graph]] = {
 }
 
 
-def read_graph_file(path: PathLike, suffix: str, encoding: str) -> nx.Graph:
+def read_graph_file(path: PathLike, suffix: str, encoding: str | None) -> nx.Graph:
     with open_file(path, "rb") as file:
         try:
             return GRAPH_READERS[suffix](file, encoding)

@@ -14,6 +14,8 @@ MAX_BLANKS = 2**22
 #: Indentation and empty cells may take this many times the room of the contents.
 MAX_PADDING = 100
 BLOCK_BYTES = 2**20
+#: Room for a JSON document of about 30,000 works on one line.
+LONGEST_LINE = 2**29
 
 
 def blocks(file: IO[bytes]) -> Iterator[bytes]:

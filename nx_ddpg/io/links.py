@@ -11,6 +11,7 @@ import pandas as pd
 
 from nx_ddpg._convert.bulk import add_edges
 from nx_ddpg._utils.arrays import Ints, Mask
+from nx_ddpg.io.ids import id_keys
 from nx_ddpg.io.tables import as_nodes
 
 
@@ -36,10 +37,14 @@ class Links(NamedTuple):
         return cls(ids.tolist(), ends, [{} for _ in range(len(ends))], directed)
 
     def graph(self, known: Sequence[str], directed: bool | None, counts: Counter[str]) -> nx.Graph:
-        """Return the graph. The ``known`` ids are its first nodes, whether linked or not."""
+        """Return the graph. The ``known`` ids are its first nodes, whether linked or not.
+
+        A DOI or a database's id is one node however it is spelled, under its first spelling.
+        """
         directed = self.directed if directed is None else directed
-        rows, texts = pd.factorize(np.array([*known, *self.ids], dtype=object))
-        nodes, rows = as_nodes(texts), rows[len(known) :]
+        texts = np.array([*known, *self.ids], dtype=object)
+        rows = pd.factorize(np.array(id_keys(texts), dtype=object))[0]
+        nodes, rows = as_nodes(texts[np.unique(rows, return_index=True)[1]]), rows[len(known) :]
         ends = rows[self.ends]
         tails, heads = ends.T if directed else (ends.min(axis=1), ends.max(axis=1))
         kept, parallel = _merge_repeats(tails * len(nodes) + heads, self.records)

@@ -7,14 +7,17 @@ import networkx as nx
 
 from nx_ddpg._convert.feature_names import FEATURE_NAMES
 from nx_ddpg._utils.checks import abbreviated
+from nx_ddpg.io.ids import id_key
 from nx_ddpg.io.matrices import node_vectors
 from nx_ddpg.io.node_attributes import set_attributes
-from nx_ddpg.io.nodes import NodeData
+from nx_ddpg.io.nodes import FEATURE_TEXTS, NodeData
 from nx_ddpg.io.tables import are_integers, nodes_by_text
+
+_ABOUT_FEATURES = FEATURE_NAMES, FEATURE_TEXTS, "empty_texts", "placeholder_texts", "placeholders"
 
 
 def known_ids(G: nx.Graph) -> set[str]:
-    return {*map(str, G), *_nodes_by_name(G)}
+    return {*map(str, G), *_nodes_by_name(G), *_nodes_by_doi(G)}
 
 
 def add_features(G: nx.Graph, data: NodeData, missing: str, counts: Counter[str]) -> nx.Graph:
@@ -33,7 +36,7 @@ def add_features(G: nx.Graph, data: NodeData, missing: str, counts: Counter[str]
     columns = dict(data.attributes)
     if data.features is not None:
         columns["features"] = node_vectors(data.features)
-        for stale in FEATURE_NAMES, "empty_texts", "placeholder_texts", "placeholders":
+        for stale in _ABOUT_FEATURES:
             G.graph.pop(stale, None)
     G.graph.update(data.about)
     _set_columns(G, nodes, columns)
@@ -56,12 +59,22 @@ def _settle_absent(
         raise ValueError(f"{problem}; add their rows, or say what becomes of them with `missing`")
     links = G.number_of_edges()
     if missing == "drop":
+        _keep_as_references(G, outside)
         G.remove_nodes_from(absent)
         counts.update(nodes_dropped=len(absent), links_dropped=links - G.number_of_edges())
     elif data.features is not None:
         counts["nodes_kept"] += len(absent)
     if links and not any(degree for node, degree in G.degree if node not in outside):
         raise ValueError(f"{problem}; no link is left among those, so check how ids are written")
+
+
+def _keep_as_references(G: nx.Graph, outside: set[Hashable]) -> None:
+    """List on each node the ones that it links to among those that are about to be dropped."""
+    cited = {u: [v for v in G[u] if v in outside] for u in G if u not in outside}
+    for node, earlier in G.nodes(data="references"):
+        if node in cited and isinstance(earlier, list):
+            cited[node] = list(dict.fromkeys(G.nodes[node].pop("references") + cited[node]))
+    set_attributes(G.nodes, {"references": {u: ends for u, ends in cited.items() if ends}})
 
 
 def add_labels(G: nx.Graph, data: NodeData, missing: str, counts: Counter[str]) -> None:
@@ -87,9 +100,16 @@ def _nodes_by_name(G: nx.Graph) -> dict[str, Hashable]:
     return {}
 
 
+def _nodes_by_doi(G: nx.Graph) -> dict[str, Hashable]:
+    return {doi: node for node, doi in G.nodes(data="doi") if isinstance(doi, str)}
+
+
 def _match(G: nx.Graph, ids: Collection[str]) -> list[Hashable]:
     """Return the node that each id stands for, which may not be in G."""
     by_id = max(nodes_by_text(G), _nodes_by_name(G), key=lambda nodes: len(nodes.keys() & ids))
+    if unmatched := set(ids) - by_id.keys():
+        by_key = {id_key(text): node for text, node in (_nodes_by_doi(G) | by_id).items()}
+        by_id |= {text: by_key[key] for text in unmatched if (key := id_key(text)) in by_key}
     numbered = all(isinstance(node, int) for node in G) and are_integers(ids)
     return [by_id.get(text, int(text) if numbered else text) for text in ids]
 

@@ -50,7 +50,7 @@ def json_cells(document: Any) -> pd.DataFrame:
         return grid_of({k: list(map(cell_text, row)) for k, row in enumerate(records, 1)})
     if not all(isinstance(record, dict) for record in records):
         records = [{VALUE: record} for record in records]
-    rows = [dict(_flattened(record)) for record in records]
+    rows = [dict(flattened(record)) for record in records]
     check_grid(len(rows), len(set().union(*rows)), 10 * sum(map(len, rows)))
     return with_abstracts(pd.DataFrame(rows, range(1, len(rows) + 1), dtype=object))
 
@@ -79,10 +79,10 @@ def _page(document: dict[str, Any]) -> list[Any]:
     return lists[0] if len(lists) == 1 and isinstance(lists[0][0], dict) else []
 
 
-def _flattened(record: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+def flattened(record: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     for name, value in record.items():
         if isinstance(value, dict) and name != INVERTED_ABSTRACT:
-            yield from _flattened(value, f"{prefix}{name}.")
+            yield from flattened(value, f"{prefix}{name}.")
         elif value is not None or not prefix:
             yield f"{prefix}{name}", value
 
@@ -97,7 +97,7 @@ def parquet_cells(path: PathLike) -> pd.DataFrame:
     cells = with_abstracts(cells.set_axis(range(1, len(cells) + 1)).rename(columns=str))
     for name in [name for name, dtype in cells.dtypes.items() if dtype == "object"]:
         if any(isinstance(cell, dict) for cell in cells[name]):
-            fields = [dict(_flattened(cell or {}, f"{name}.")) for cell in cells.pop(name)]
+            fields = [dict(flattened(cell or {}, f"{name}.")) for cell in cells.pop(name)]
             cells = cells.join(pd.DataFrame(fields, cells.index, dtype=object))
     return cells
 
@@ -107,13 +107,13 @@ def with_abstracts(cells: pd.DataFrame) -> pd.DataFrame:
     if INVERTED_ABSTRACT not in cells or "abstract" in cells:
         return cells
     try:
-        abstracts = [_abstract(index) for index in cells[INVERTED_ABSTRACT]]
+        abstracts = [abstract_of(index) for index in cells[INVERTED_ABSTRACT]]
     except (TypeError, ValueError):
         return cells
     return cells.drop(columns=INVERTED_ABSTRACT).assign(abstract=abstracts)
 
 
-def _abstract(index: Any) -> str:
+def abstract_of(index: Any) -> str:
     if isinstance(index, str) and index:
         index = json.loads(index)
     if not isinstance(index, dict | list):

@@ -1,5 +1,6 @@
 """An attributed graph from a user's files, matched to each other by id."""
 
+import json
 import os
 from collections import Counter
 from collections.abc import Collection, Sequence
@@ -21,14 +22,16 @@ from nx_ddpg.io.edge_lists import edge_list_links, end_names, mentioned_ids
 from nx_ddpg.io.links import Links
 from nx_ddpg.io.matching import add_features, add_labels, known_ids
 from nx_ddpg.io.node_attributes import set_attributes
-from nx_ddpg.io.nodes import Choices, NodeData
+from nx_ddpg.io.nodes import FEATURE_TEXTS, Choices, NodeData
 from nx_ddpg.io.paths import PathLike, format_of, is_bare_name, reading
+from nx_ddpg.io.records.collection import read_records
+from nx_ddpg.io.records.sources import holds_records
 from nx_ddpg.io.tables import Table
 
 
 @gc_paused()
 def read_network(
-    edges: PathLike | None,
+    edges: PathLike | Sequence[PathLike] | None,
     features: PathLike | None = None,
     labels: PathLike | None = None,
     *,
@@ -49,9 +52,13 @@ def read_network(
     drop_missing: bool = False,
     delimiter: str | None = None,
     comments: bool | None = None,
-    encoding: str = "utf-8",
+    encoding: str | None = None,
 ) -> nx.Graph:
     """Read a network, and its nodes' features and labels, from files.
+
+    A bibliographic export, a wiki's dump or a folder of notes needs no other argument. It gives a
+    DiGraph from citing to cited, whose nodes have ``title``, ``features``, ``references`` and the
+    file's other fields. The records of one work are merged.
 
     A table is delimited text, perhaps compressed, or Parquet, Excel, JSON or JSON Lines. Ids are
     integers if all are written as plain integers, and otherwise stay text. Where a file can be
@@ -59,14 +66,16 @@ def read_network(
 
     Parameters
     ----------
-    edges : str, path or None
-        A table of links, or of nodes with lists of references; an adjacency list or table; or a
+    edges : str, path, list of them, or None
+        An export of Web of Science, bibliometrix, Scopus, OpenAlex, Lens or PubMed, RIS or BibTeX;
+        a list or a folder of those; a MediaWiki XML dump; or a folder of Markdown notes.
+        Or a table of links, or of nodes with lists of references; an adjacency list or table; or a
         GraphML, GEXF, GML, Pajek, SIF, KONECT, node-link JSON, Matrix Market, MATLAB or LINQS
         ``.cites`` file. None gives the points in ``features`` as nodes without links.
     features : str or path, optional
         A table with a row for each node, keyed by id; one document a line; a ``.npy``, ``.npz``,
         ``.mtx`` or ``.mat`` matrix whose row r is node r; a LINQS ``.content`` file, which is found
-        beside its ``.cites``; or the name of an attribute in a graph file.
+        beside its ``.cites``; an export; or the name of an attribute in a graph file.
     labels : str or path, optional
         A table of ids and labels; a single column or ``.npy`` file whose row r is node r; or the
         name of a column or attribute. A column called "label" or "class" is the default.
@@ -103,14 +112,16 @@ def read_network(
         What stands for "no label", besides an empty cell. By default ?, NaN, N/A and null.
     missing : {"error", "drop", "keep"}
         Whether nodes without features are refused, left out with their links, or kept as they are.
+        Those left out stay in the ``references`` of the nodes that link to them. The works outside
+        an export are never refused.
     drop_missing : bool
         Short for ``missing="drop"``.
     delimiter : str, optional
         The character between cells, in each text table that holds it. A space is any white space.
     comments : bool, optional
         Whether a line such as ``#a,b``, which has the shape of a row, is a comment.
-    encoding : str
-        The encoding of text files other than XML.
+    encoding : str, optional
+        The encoding of text files other than XML, if it is neither UTF-8 nor UTF-16.
 
     Returns
     -------
@@ -148,12 +159,16 @@ def read_network(
             raise ValueError("`format` describes a file of links, and there is none")
     if delimiter is not None and (len(delimiter) != 1 or delimiter in '"\n\r'):
         raise ValueError(f"`delimiter` must be one character, not {delimiter!r}")
+    if edges is None and ends is not None:
+        edges = features
+    paths = [edges] if isinstance(edges, str | os.PathLike) else list(edges or ())
+    if edges is not None and not paths:
+        raise ValueError("there is nothing to read: the list of paths is empty")
+    edges = paths[0] if paths else None
     if edges is not None and format_of(edges) == ".cites":
         features = features or _content_beside(edges)
         ends = ends or ("2", "1")  # LINQS lists the cited paper first.
         header = bool(header)
-    if edges is None and ends is not None:
-        edges = features
     if edges and features and (is_bare_name(features) or _same_file(edges, features)):
         columns, features = columns or [str(features)] * is_bare_name(features), None
     if is_bare_name(labels):
@@ -172,12 +187,18 @@ def read_network(
         header=header if edges is None else None,
     )
     reader = _Reader(features, Dialect(encoding, comments, delimiter), choices)
-    G = nx.Graph() if edges is None else reader.graph(edges, format, ends, header, directed)
+    policy = "drop" if drop_missing else missing
     if edges is None:
+        G = nx.Graph()
         reader.read_nodes(())
+    elif len(paths) > 1 or (not (ends or format) and holds_records(edges, encoding)):
+        if unused := _given(ends=ends, format=format, header=header):
+            raise ValueError(f"`{unused}` has no effect on exports, which name their own fields")
+        G = reader.citations(paths, directed, outside=policy == "keep")
+    else:
+        G = reader.graph(edges, format, ends, header, directed)
     if reader.data is not None or labels is not None:
         forget_counts(G)
-    policy = "drop" if drop_missing else missing
     if reader.data is not None:
         with reading(features or edges or ""):
             G = add_features(G, reader.data, policy, reader.counts)
@@ -231,10 +252,29 @@ class _Reader:
                 )
             return links.graph(self.data.row_ids if self.data else [], directed, self.counts)
 
+    def citations(self, paths: list[PathLike], directed: bool | None, *, outside: bool) -> nx.Graph:
+        records = read_records(paths, self.dialect.encoding, self.counts)
+        links = records.links(outside=outside)
+        G = links.graph([record.id for record in records.records], directed, self.counts)
+        if self.features is None:
+            if unused := _given(id_column=self.choices.id_column, documents=self.choices.documents):
+                raise ValueError(f"`{unused}` has no effect on an export without `features`")
+            with reading(paths[0]):
+                self.data = records.node_data(self.choices)
+            return G
+        self.read_nodes(known_ids(G))
+        return add_features(G, records.node_data(Choices()), "keep", Counter())
+
     def read_nodes(self, known: Collection[str]) -> None:
-        path = self.features or ""
+        path, choices = self.features or "", self.choices
+        chosen = choices.columns or choices.text or choices.mixed or choices.id_column is not None
+        if holds_records(path, self.dialect.encoding, tables=not chosen):
+            records = read_records([path], self.dialect.encoding, self.counts)
+            with reading(path):
+                self.data = records.node_data(choices, known)
+            return
         with reading(path):
-            self.data = nodes.read_features(path, self.dialect, self.choices, known, self.counts)
+            self.data = nodes.read_features(path, self.dialect, choices, known, self.counts)
 
     def _links(self, cells: pd.DataFrame, ends: Sequence[str] | None, header: bool | None) -> Links:
         names = [name for name in ends or () if not name.isdecimal()]
@@ -253,6 +293,9 @@ class _Reader:
         """Take the chosen features and labels from the attributes in a graph file."""
         if self.choices.columns or self.choices.text:
             self.data = nodes.attribute_data(G, self.choices)
+        elif (texts := G.graph.get(FEATURE_TEXTS)) and not nx.get_node_attributes(G, "features"):
+            data = nodes.attribute_data(G, self.choices._replace(text=json.loads(texts)))
+            self.data = data._replace(about={**data.about, FEATURE_TEXTS: texts})
         if name := self.choices.label_column:
             if not (labels := nx.get_node_attributes(G, name)):
                 raise ValueError(f"{name} is neither a file nor an attribute of the nodes")
@@ -264,6 +307,10 @@ def _mentioned(contents: nx.Graph | Links | pd.DataFrame, ends: Sequence[str] | 
     if isinstance(contents, nx.Graph):
         return known_ids(contents)
     return set(contents.ids) if isinstance(contents, Links) else mentioned_ids(contents, ends)
+
+
+def _given(**options: object) -> str | None:
+    return next((name for name, value in options.items() if value is not None), None)
 
 
 def _listed(values: Collection[str]) -> list[str]:

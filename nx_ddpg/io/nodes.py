@@ -19,6 +19,7 @@ from nx_ddpg.io.cells import STRUCTURED_FORMATS, read_cells, read_head, read_num
 from nx_ddpg.io.delimited import Dialect, text_cells
 from nx_ddpg.io.features import holds_vectors, holds_word_lists, numeric_features
 from nx_ddpg.io.headers import LABEL_NAMES, is_id_name, is_numeric, normalized
+from nx_ddpg.io.ids import any_shared, id_keys
 from nx_ddpg.io.labels import attribute_columns, caption_column, label_column, one_label_a_line
 from nx_ddpg.io.matlab import read_matlab
 from nx_ddpg.io.matrices import MATRIX_FORMATS, read_matrix
@@ -27,6 +28,9 @@ from nx_ddpg.io.paths import PathLike, format_of, open_file, read_text
 from nx_ddpg.io.mixed_rows import records
 from nx_ddpg.io.tables import Table, are_integers
 
+#: The graph attribute that lists the attributes whose words are an export's features, as JSON text.
+#: A file that has it needs no vectors, since they can be made again.
+FEATURE_TEXTS = "feature_texts"
 #: From this many rows on, a first column of distinct whole numbers may well hold ids.
 MIN_ID_ROWS = 10
 #: Scopus's and Web of Science's ids come first, since the latter's column ID holds keywords.
@@ -135,7 +139,7 @@ def table_data(
     else:
         optional = False
     try:
-        features, about = _features(table, numeric, text, choices)
+        features, about = table_features(table, numeric, text, choices)
     except ValueError:
         # Columns that all start with numbers were meant as features.
         if not optional or (numeric and all(is_numeric(table.texts(name)[:1]) for name in numeric)):
@@ -160,7 +164,7 @@ def attribute_data(G: nx.Graph, choices: Choices) -> NodeData:
     }
     index = pd.Index(list(map(repr, rows)), name="node")
     table = Table(pd.DataFrame(list(rows.values()), index, names, object), True)
-    features, about = _features(table, list(choices.columns), list(choices.text), choices)
+    features, about = table_features(table, list(choices.columns), list(choices.text), choices)
     if names == ["features"] and FEATURE_NAMES in G.graph:
         about = {FEATURE_NAMES: G.graph[FEATURE_NAMES]}
     return NodeData(list(map(str, rows)), features, {}, about)
@@ -202,7 +206,7 @@ def read_labels(
     return NodeData(None if key is None else _ids(table, key), None, attributes)
 
 
-def _features(
+def table_features(
     table: Table, numeric: list[str], text: list[str], choices: Choices
 ) -> tuple[Matrix, dict[str, Any]]:
     if choices.mixed and numeric:
@@ -276,7 +280,7 @@ def _id_column(table: Table, choices: Choices, known: Collection[str]) -> str | 
     if known:
         usual = [name for name in table.names if is_id_name(name) or name == "DI"]
         ordered = [name for name in (named, first, *usual) if name is not None]
-        linked = (name for name in ordered if any(text in known for text in table.texts(name)))
+        linked = (name for name in ordered if any_shared(table.texts(name), known))
         if named is None or not are_integers(known):  # Numbers would match by chance.
             return next(linked, named or next(iter(usual), first))
     if named is not None or choices.id_column or is_id_name(first):
@@ -306,7 +310,7 @@ def _ids(table: Table, key: str) -> list[str]:
     positions, distinct = table.ids(key)
     ids = [distinct[position] for position in positions.ravel()]
     first_row: dict[str, int] = {}
-    for row, node in enumerate(ids):
+    for row, node in enumerate(id_keys(ids)):
         if (first := first_row.setdefault(node, row)) != row:
             table.refuse(row, key, f"already has line {table.cells.index[first]}; keep one of them")
     if ids and ids[-1].lower() in ("total", "totals", "grand total"):

@@ -14,7 +14,7 @@ _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 _LINK_SECTIONS = ("*edges", "*arcs", "*edgeslist", "*arcslist", "*matrix")
 
 
-def read_pajek(file: IO[bytes], encoding: str = "utf-8") -> nx.Graph:
+def read_pajek(file: IO[bytes], encoding: str | None = None) -> nx.Graph:
     """Read one network. Nodes are named by label if labels are unique, else by number."""
     lines = decode(file, encoding).split("\n")
     network = _Network(len(lines))

@@ -4,6 +4,7 @@ import bz2
 import errno
 import gzip
 import io
+import json
 import lzma
 import os
 import secrets
@@ -15,9 +16,12 @@ from functools import partial
 from pathlib import Path
 from typing import IO, Any, TypeAlias
 
-from nx_ddpg.io.limits import read_bytes
+from nx_ddpg.io.limits import LONGEST_LINE, read_bytes
 
 PathLike: TypeAlias = str | os.PathLike[str]
+
+#: Files that were joined have one each.
+BOM = "\N{BOM}"
 
 _COMPRESSORS: dict[str, Callable[..., Any]] = {
     # Level 6 is the gzip program's own default; Python's 9 takes several times as long.
@@ -31,7 +35,7 @@ _FILE_SUFFIXES = {
     *_UNREAD,
     *(".csv", ".tsv", ".txt", ".dat", ".parquet", ".pq", ".json", ".jsonl", ".xlsx", ".npy"),
     *(".npz", ".mtx", ".mat", ".graphml", ".xml", ".gexf", ".gml", ".net", ".sif", ".adjlist"),
-    *(".edges", ".edgelist", ".cites", ".content"),
+    *(".edges", ".edgelist", ".cites", ".content", ".ris", ".bib", ".nbib", ".ciw"),
 }
 
 
@@ -61,25 +65,49 @@ def open_file(path: PathLike, mode: str, **options: Any) -> IO[Any]:
     return opener(Path(path).expanduser(), mode, **options)
 
 
-def read_text(path: PathLike, encoding: str) -> str:
+def read_text(path: PathLike, encoding: str | None) -> str:
     if format_of(path) in _UNREAD:
         raise ValueError(f"{format_of(path)} files are not read; save it as CSV, .xlsx or GraphML")
     with open_file(path, "rb") as file:
         return decode(file, encoding)
 
 
-def decode(file: IO[bytes], encoding: str) -> str:
+def decode(file: IO[bytes], encoding: str | None) -> str:
     """Return a file's text, with plain line ends."""
+    with _as_text(io.BytesIO(read_bytes(file)), encoding) as stream:
+        text = stream.read()
+    if "\0" in text:
+        raise ValueError("not text, as it holds NUL bytes; if it is UTF-16, say so with `encoding`")
+    return text.replace(BOM, "")
+
+
+def text_lines(path: PathLike, encoding: str | None) -> Iterator[str]:
+    """Yield the lines of a file that may be too large to hold."""
+    with open_file(path, "rb") as file, _as_text(file, encoding) as stream:
+        while line := stream.readline(LONGEST_LINE):
+            if len(line) == LONGEST_LINE:
+                raise ValueError(f"a line has over {LONGEST_LINE:,} characters; split the file")
+            yield line.replace(BOM, "")
+
+
+def text_head(path: PathLike, encoding: str | None, size: int) -> str:
+    """Return the start of any file, to tell its format by."""
+    with open_file(path, "rb") as file, _as_text(file, encoding, "replace") as stream:
+        return stream.read(size).replace(BOM, "")
+
+
+@contextmanager
+def _as_text(file: IO[bytes], encoding: str | None, errors: str = "strict") -> Iterator[IO[str]]:
+    """Without an encoding, it is UTF-8, or the UTF-16 that a byte-order mark announces."""
+    encoding = encoding or json.detect_encoding(file.read(4))
+    file.seek(0)
     try:
-        text = io.TextIOWrapper(io.BytesIO(read_bytes(file)), encoding).read()
+        yield io.TextIOWrapper(file, encoding, errors)
     except (UnicodeError, LookupError) as error:
         raise ValueError(
             f"not {encoding} text ({error}); "
-            "save it as UTF-8, or name its encoding with `encoding`, such as cp1252 or utf-16"
+            "save it as UTF-8, or name its encoding with `encoding`, such as cp1252"
         ) from None
-    if "\0" in text:
-        raise ValueError("not text, as it holds NUL bytes; if it is UTF-16, say so with `encoding`")
-    return text.replace("\N{BOM}", "")  # Files that were joined have one each.
 
 
 @contextmanager

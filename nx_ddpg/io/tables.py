@@ -99,9 +99,13 @@ class Table(NamedTuple):
             raise ValueError(f"{abbreviated(names)} must hold plain ids, not lists") from None
         if cells.dtype != object:
             return codes.reshape(cells.shape), list(map(str, distinct.tolist()))
-        texts = whole_numbers([*map(cell_text, distinct.tolist()), *[""] * bool((codes < 0).any())])
-        merged, ids = pd.factorize(np.array(texts, dtype=object))
-        positions = merged[codes].reshape(cells.shape)
+        texts = [*map(cell_text, distinct.tolist()), *[""] * bool((codes < 0).any())]
+        codes, spelled = codes.reshape(cells.shape), np.array(texts, dtype=object)
+        for column in codes.T:  # Floating point may have changed one column and not the other.
+            used = np.unique(column)
+            spelled[used] = whole_numbers([texts[at] for at in used.tolist()])
+        merged, ids = pd.factorize(spelled)
+        positions = merged[codes]
         invalid = np.array([not text or bool(_NO_ID.fullmatch(text)) for text in ids], bool)
         for row, column in np.argwhere(invalid[positions]):
             self.refuse(row, names[column], "is not an id; correct the cell or remove the row")

@@ -51,7 +51,7 @@ class Sheets(NamedTuple):
         return self.cells[names[0]]
 
 
-def read_sheets(path: PathLike) -> Sheets:
+def read_sheets(path: PathLike, first_rows: int | None = None) -> Sheets:
     from openpyxl import load_workbook
 
     with open_file(path, "rb") as file, warnings.catch_warnings():
@@ -61,16 +61,16 @@ def read_sheets(path: PathLike) -> Sheets:
             size = sum(part.file_size for part in ZipFile(data).infolist())
             require_memory(4 * size, "this workbook", "save its sheets as CSV")
             book = load_workbook(data, read_only=True, data_only=True)
-            rows = {sheet.title: _rows(sheet) for sheet in book.worksheets}
+            rows = {sheet.title: _rows(sheet, first_rows) for sheet in book.worksheets}
         except (BadZipFile, KeyError, SyntaxError, TypeError, OSError, zlib.error) as error:
             raise ValueError(f"not a readable workbook ({error})") from error
     return Sheets({name: grid_of(filled) for name, filled in rows.items() if filled})
 
 
-def _rows(sheet: Any) -> dict[int, list[str]]:
+def _rows(sheet: Any, most: int | None) -> dict[int, list[str]]:
     sheet.reset_dimensions()  # The declared size may be wrong, or huge.
     rows, cells, filled = {}, 0, 0
-    for number, row in enumerate(sheet.iter_rows(values_only=True), 1):
+    for number, row in enumerate(sheet.iter_rows(max_row=most, values_only=True), 1):
         cells, filled = cells + len(row) + 1, filled + len(row) - row.count(None)
         if cells > MAX_BLANKS + 100 * filled:
             raise ValueError(f"sheet {sheet.title!r} has millions of empty cells; remove them")

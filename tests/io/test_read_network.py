@@ -99,7 +99,6 @@ def test_other_columns_become_attributes(read):
         ("a,b\n#c,a\nb,d\n", "line 2, '#c,a', may be a comment", {"comments": False}, 3),
         ("a,b\n#c,a\nb,d\n", "line 2, '#c,a', may be a comment", {"comments": True}, 2),
         ("é,b\nb,c\n".encode("cp1252"), "not utf-8 text", {"encoding": "cp1252"}, 2),
-        ("a,b\nb,c\n".encode("utf-16"), "not utf-8 text", {"encoding": "utf-16"}, 2),
     ],
 )
 def test_an_ambiguous_file_names_the_option_that_decides(read, text, message, option, edges):
