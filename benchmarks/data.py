@@ -152,12 +152,12 @@ def cora_text(*, embedded):
     X holds word counts, or if ``embedded`` the dense vectors of all-MiniLM-L6-v2.
     """
     texts, labels = (
-        _fetch(f"cora-text-{f}.txt").read_text().splitlines() for f in ("data", "group")
+        fetch(f"cora-text-{f}.txt").read_text().splitlines() for f in ("data", "group")
     )
     row = {
         paper: at for at, paper in enumerate(p for p, label in enumerate(labels) if label.strip())
     }
-    links = np.loadtxt(_fetch("cora-text-graph.txt"), dtype=int).tolist()
+    links = np.loadtxt(fetch("cora-text-graph.txt"), dtype=int).tolist()
     G, texts = nx.empty_graph(len(row)), [texts[paper] for paper in row]
     G.add_edges_from((row[u], row[v]) for u, v in links if u != v and u in row and v in row)
     if embedded:
@@ -265,7 +265,7 @@ def _numbered(y):
     return np.unique(np.ravel(y), return_inverse=True)[1]
 
 
-def _fetch(name):
+def fetch(name):
     place, sha256 = SOURCES[name]
     folder = Path(os.environ.get("NX_DDPG_DATA") or pooch.os_cache("nx-ddpg")).expanduser()
     url = f"https://raw.githubusercontent.com/{place}"
@@ -282,14 +282,14 @@ def _library_network(load):
 
 
 def _am_gcn(name, edges):
-    with ZipFile(_fetch(f"{name}.zip")) as archive:
+    with ZipFile(fetch(f"{name}.zip")) as archive:
         parts = edges, f"{name}.feature", f"{name}.label"
         links, X, y = (np.loadtxt(archive.open(f"{name}/{part}")) for part in parts)
     return links.astype(int), X, y
 
 
 def _gage(file):
-    contents = io.loadmat(_fetch(file))
+    contents = io.loadmat(fetch(file))
     links = np.column_stack(contents["network"].nonzero())
     return links, contents["feature"], contents["group"].toarray().argmax(axis=1)
 
@@ -297,7 +297,7 @@ def _gage(file):
 def _m10():
     """Keep the references within the set, and count the words that occur twice or more."""
     titles, labels, references = (
-        dict(re.findall(r"(\d+) ?(.*)", _fetch(file).read_text("utf-8")))
+        dict(re.findall(r"(\d+) ?(.*)", fetch(file).read_text("utf-8")))
         for file in ("m10-docs.txt", "m10-labels.txt", "m10-adjedges.txt")
     )
     row = {paper: at for at, paper in enumerate(titles)}
@@ -307,19 +307,19 @@ def _m10():
 
 
 def _facebook():
-    y = pd.read_csv(_fetch("facebook_target.csv"))["page_type"].to_numpy(str)
-    words = json.loads(_fetch("facebook.json").read_bytes())
+    y = pd.read_csv(fetch("facebook_target.csv"))["page_type"].to_numpy(str)
+    words = json.loads(fetch("facebook.json").read_bytes())
     X = MultiLabelBinarizer(sparse_output=True).fit_transform(words[str(i)] for i in range(len(y)))
-    return pd.read_csv(_fetch("facebook_edges.csv")), X, y
+    return pd.read_csv(fetch("facebook_edges.csv")), X, y
 
 
 def _chameleon():
-    with np.load(_fetch("chameleon_filtered.npz")) as parts:
+    with np.load(fetch("chameleon_filtered.npz")) as parts:
         return parts["edges"], parts["node_features"], parts["node_labels"]
 
 
 def _skfeature(name):
-    contents = io.loadmat(_fetch(f"{name}.mat"))
+    contents = io.loadmat(fetch(f"{name}.mat"))
     return contents["X"], contents["Y"]
 
 

@@ -60,11 +60,15 @@ def checked_residual(call, seed):
         return oracles.residual(H, cdist(X, X, "sqeuclidean"), links)
     H = nd.rewire_graph(G, X) if call == "rewire" else nd.refine_graph(G, X)
     fates = nd.explain_edges(G, H)
+    H.remove_edges_from(fates.loc[fates.rejected, ["source", "target"]].to_numpy())
+    fates = fates[~fates.rejected]
     phi = np.full(links.shape, np.inf)
     phi[fates.source.to_numpy(int), fates.target.to_numpy(int)] = fates.dissimilarity
     phi = np.minimum(phi, phi.T)
     held = np.isclose(nx.to_numpy_array(H), 0.3, atol=1e-3) if call == "refine" else None
     floors = oracles.link_floors(G, H, nd.smooth_features(G, X))
+    if call == "refine":
+        floors = np.isfinite(phi) * np.where(floors == 1, 1, H.graph["link_trust"])
     return oracles.residual(H, phi, np.isfinite(phi), held, floors)
 
 

@@ -7,14 +7,15 @@ from typing import Any, NamedTuple
 import networkx as nx
 import numpy as np
 
+from nx_ddpg._answers.evidence import Witness
 from nx_ddpg._convert.links import link_attributes, links_of
 from nx_ddpg._convert.node_features import node_features
 from nx_ddpg._convert.points import as_points, check_not_empty
+from nx_ddpg._convert.references import REFERENCES, outside_references
 from nx_ddpg._convert.weights import weight_matrix
 from nx_ddpg._features.network import NetworkFeatures
 from nx_ddpg._metrics.base import Metric
 from nx_ddpg._metrics.vectors import Cosine, squared_norms
-from nx_ddpg._pairs.triangles import shared_neighbors
 from nx_ddpg._utils.arrays import Floats, Ints, Mask, Pairs
 from nx_ddpg.typing import Auto, ColumnTypes, FeaturesLike, MetricLike, MetricParams, Missing
 
@@ -31,6 +32,7 @@ class Attributed(NamedTuple):
     missing: Missing = "error"
     column_types: ColumnTypes = "auto"
     strength: str | None = None
+    references: str | None = None
 
     def links(self) -> tuple[Pairs, Floats]:
         """Return the links, and their strengths in units of their geometric mean."""
@@ -44,19 +46,20 @@ class Attributed(NamedTuple):
         strengths /= strengths.max() or 1  # Equal ones become exactly 1.
         return links, strengths / np.exp(np.log(strengths[strengths > 0]).sum() / links.size)
 
-    def prepare(self, links: Pairs, strengths: Floats) -> tuple[NetworkFeatures, dict[str, Any]]:
-        """Return the prepared features, and how they were read."""
+    def witness(self, links: Pairs, strengths: Floats) -> tuple[Witness, dict[str, Any]]:
+        """Return the links, references and prepared features, and how they were read."""
         given = node_features(self.G, self.features, self.nodelist, self.missing, self.column_types)
         A = links.matrix(strengths / (strengths.mean() if strengths.any() else 1), len(self.G))
         A.eliminate_zeros()
-        prepared = NetworkFeatures(A, given.matrix, given.described, given.types)
+        witness = Witness(A, outside_references(self.G, self.references), *given[:2], given.types)
         report: dict[str, Any] = {"nodes_without_features": len(self.G)}
         if given.matrix is not None:
             report = {
-                "column_types": given.describe(prepared.columns.types),
-                "nodes_without_features": int((~prepared.known).sum()),
+                "column_types": given.describe(witness.prepared.columns.types),
+                "nodes_without_features": int((~witness.prepared.known).sum()),
             }
-        return prepared, report | ({"missing": "infer"} if self.missing == "infer" else {})
+        report["references"] = "" if witness.references is None else self.references
+        return witness, report | ({"missing": "infer"} if self.missing == "infer" else {})
 
 
 class Comparison(NamedTuple):
@@ -68,7 +71,11 @@ class Comparison(NamedTuple):
     #: The nodes that can be compared.
     known: Mask
     #: None under a named metric.
-    prepared: NetworkFeatures | None = None
+    witness: Witness | None = None
+
+    @property
+    def prepared(self) -> NetworkFeatures | None:
+        return self.witness.prepared if self.witness else None
 
     def dissimilarities(self, pairs: Pairs) -> Floats:
         """Return φ on pairs that include the links. A strong link's ends count as closer."""
@@ -77,19 +84,21 @@ class Comparison(NamedTuple):
             values[self._links_among(pairs)] *= 2 / (1 + self.strengths)
         return values
 
-    def floors(self, pairs: Pairs, trust: float) -> Floats:
+    def floors(self, pairs: Pairs, held: Floats | float) -> Floats:
         """Return the least weight of each of these pairs, which include the links.
 
-        A link that closes a triangle has the weight ``trust``, and the others catch up with it as
-        that goes from ½ to 1. A link whose ends cannot be compared stays as it is.
+        ``held`` is that of a link of full strength. One whose ends cannot be compared has 1.
         """
-        held = np.full(self.links.size, max(2 * trust - 1, 0.0))
-        if 0 < trust < 1:
-            held[shared_neighbors(self.links, self.links, self.metric.n) > 0] = trust
-        held[~(self.known[self.links.i] & self.known[self.links.j])] = 1
-        floors = np.zeros(pairs.size)
-        floors[self._links_among(pairs)] = held * np.minimum(self.strengths, 1)
-        return floors
+        held = np.where(self.known[self.links.i] & self.known[self.links.j], held, 1)
+        return self._on_links(pairs, held * np.minimum(self.strengths, 1))
+
+    def strengths_on(self, pairs: Pairs) -> Floats:
+        return self._on_links(pairs, self.strengths)
+
+    def _on_links(self, pairs: Pairs, values: Floats) -> Floats:
+        spread = np.zeros(pairs.size)
+        spread[self._links_among(pairs)] = values
+        return spread
 
     def _links_among(self, pairs: Pairs) -> Ints:
         return np.searchsorted(pairs.keys(self.metric.n), self.links.keys(self.metric.n))
@@ -112,6 +121,8 @@ def compare(
                 f"the metric {metric!r} compares features as they are, so every node needs them "
                 "and column_types has no effect; leave metric and smoothing at 'auto'"
             )
+        if network.references not in (None, "", REFERENCES):
+            raise ValueError(f"`references` has no effect under the metric {metric!r}")
         bound, named = as_points(network.G, network.features, network.nodelist, metric).bind(
             metric, params
         )
@@ -119,12 +130,12 @@ def compare(
         return Comparison(bound, links, strengths, report, np.ones(bound.n, bool))
     if params:
         raise ValueError("metric_params has no effect on smoothed features; name its metric")
-    prepared, read = network.prepare(links, strengths)
-    h = prepared.smoothing() if h is None else h
-    vectors = prepared.smoothed(h)
+    witness, read = network.witness(links, strengths)
+    h = witness.prepared.smoothing() if h is None else h
+    vectors = witness.prepared.smoothed(h)
     report |= read | {"metric": PREPARED, "smoothed": bool(h), "smoothing": h}
     return Comparison(
-        Cosine(vectors), links, strengths, report, squared_norms(vectors) > 0, prepared
+        Cosine(vectors), links, strengths, report, squared_norms(vectors) > 0, witness
     )
 
 

@@ -21,7 +21,9 @@ from nx_ddpg._utils.arrays import Floats, Ints, Mask, Pairs
 
 #: The edge attribute that lists the links behind an edge, each with its own attributes.
 MERGED = "merged_links"
-ORIGIN = "origin"
+ORIGIN, REJECTED = "origin", "rejected"
+#: The weight of a rejected link that holds a component together: labels cross it as a last resort.
+HELD_WEIGHT = 0.002
 
 _JSON_SCALARS = str, int, float, np.integer, np.floating, np.bool_, type(None)
 
@@ -36,31 +38,45 @@ class Network:
     def __init__(self, G: nx.Graph, links: Pairs, weight: str, *, rewired: bool) -> None:
         self.G, self.links, self.points = G, links, Points(list(G), None, G)
         check_weight_name(weight)
-        if weight == MERGED or (rewired and weight == ORIGIN):
+        if weight == MERGED or weight == (ORIGIN if rewired else REJECTED):
             raise ValueError(f"weight cannot be {weight!r}, which the edges need for another use")
         self.nodes, self.adjacent = list(G), dict(G.adjacency())
         self.is_directed, self.is_multigraph = G.is_directed(), G.is_multigraph()
         self.weight, self.rewired, self.previous = weight, rewired, report_of(G).edges
         given = set(chain.from_iterable(link_attributes(G)))
         taken = given | {weight, "weight", ORIGIN, MERGED}
-        self.moved = {name: unused_name(name, taken) for name in (DISTANCE, ORIGIN, MERGED)}
+        needed = DISTANCE, ORIGIN, MERGED, REJECTED
+        self.moved = {name: unused_name(name, taken) for name in needed}
         self.moved[weight] = unused_name("weight", taken)
         former = self.previous.former_weights + (self.moved[weight],) * (weight in given)
         self.names = EdgeNames(weight, former, rewired or self.previous.origin)
 
     def result(
-        self, solution: Solution, candidates: Pairs, values: Floats, metric: Metric
+        self,
+        solution: Solution,
+        candidates: Pairs,
+        record: dict[str, Floats],
+        metric: Metric,
+        held: Pairs | None = None,
     ) -> nx.Graph:
-        """Return the solution as a graph. ``values`` are the candidates' dissimilarities."""
+        """Return the solution as a graph, with the rejected links that are ``held``.
+
+        ``record`` has columns by candidate, among them the dissimilarities as "values".
+        """
         (pairs, weights, report), links, n = solution, self.links, len(self.nodes)
-        distances = metric.distances(values[np.searchsorted(candidates.keys(n), pairs.keys(n))])
+        rejected = None
+        if held is not None:
+            solved, pairs = weights, pairs.union(held, n)
+            rejected = np.isin(pairs.keys(n), held.keys(n))
+            weights = np.full(pairs.size, HELD_WEIGHT)
+            weights[~rejected] = solved
+        keys = candidates.keys(n)
+        distances = metric.distances(record["values"][np.searchsorted(keys, pairs.keys(n))])
         given = np.ones(pairs.size, bool)
         if self.rewired:
             check_edges_fit(pairs.size, "lower n_neighbors or lam")
             given = np.isin(pairs.keys(n), links.keys(n), assume_unique=True)
             report["links_added"] = int((~given).sum())
-            linked = links.union(pairs.take(~given), n)
-            candidates, values = linked, values[np.searchsorted(candidates.keys(n), linked.keys(n))]
         kept, self_loops = int(given.sum()), nx.number_of_selfloops(self.G)
         report |= {
             "links_given": links.size,
@@ -68,13 +84,19 @@ class Network:
             "links_removed": links.size - kept,
             "links_merged": self.G.number_of_edges() - self_loops - links.size,
             "self_loops_dropped": self_loops,
-            DISSIMILARITIES: dissimilarities.encode(self.nodes, candidates, values),
+            DISSIMILARITIES: dissimilarities.encode(self.nodes, candidates, record),
         }
-        return self._graph(pairs, weights, distances, given, Report(report, self.names))
+        return self._graph(pairs, weights, distances, given, rejected, Report(report, self.names))
 
     @gc_paused()
     def _graph(
-        self, pairs: Pairs, weights: Floats, distances: Floats, given: Mask, report: Report
+        self,
+        pairs: Pairs,
+        weights: Floats,
+        distances: Floats,
+        given: Mask,
+        rejected: Mask | None,
+        report: Report,
     ) -> nx.Graph:
         directed = self.is_directed and not self.rewired
         ends, owners, two_way = self._arcs(pairs.take(given), directed)
@@ -87,6 +109,8 @@ class Network:
         ]
         self._set(records, self.weight, weights[given][owners].tolist())
         self._set(records, DISTANCE, distances[given][owners].tolist())
+        if rejected is not None:
+            self._set(records, REJECTED, rejected[owners].tolist())
         if self.rewired:
             known = self.previous.origin
             unmarked = [one for one in records if not (known and _is_origin(one.get(ORIGIN)))]

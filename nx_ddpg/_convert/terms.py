@@ -56,7 +56,7 @@ class Terms(NamedTuple):
 
 def read_terms(network: Attributed, names: Iterable[str] | None) -> Terms | None:
     """Return the words, the categories, and the measurements in the top or bottom quarter."""
-    G, features, nodelist, missing, column_types, _ = network
+    G, features, nodelist, missing, column_types, *_ = network
     given = node_features(G, features, nodelist, missing, column_types)
     if (X := given.matrix) is None:
         if names is not None:

@@ -1,6 +1,7 @@
 """Nodes' titles and other attributes, as columns of a table that a person reads."""
 
 from collections.abc import Hashable, Iterable, Mapping
+from itertools import islice
 
 import networkx as nx
 import pandas as pd
@@ -29,8 +30,14 @@ def shortened(text: str, width: int) -> str:
 
 
 def shown_attributes(G: nx.Graph, show: str | Iterable[str] | None) -> list[str]:
-    """Return the node attributes that ``show`` names, which some node must have."""
-    names = [show] if isinstance(show, str) else list(dict.fromkeys(show or ()))
+    """Return the node attributes that ``show`` names, which some node must have.
+
+    None stands for the attribute that holds the titles, if there is one.
+    """
+    if show is None:
+        titled = (name for name in TITLES if any(name in data for data in G.nodes.values()))
+        return list(islice(titled, 1))
+    names = [show] if isinstance(show, str) else list(dict.fromkeys(show))
     for name in names:
         if not any(name in data for data in G.nodes.values()):
             raise ValueError(f"`show` names {name!r}, but no node has that attribute")

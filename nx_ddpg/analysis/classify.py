@@ -44,6 +44,7 @@ def classify_nodes(
     missing: Missing = "error",
     column_types: ColumnTypes = "auto",
     strength: str | None = None,
+    references: str | None = "references",
     search: Search = "auto",
     nodelist: Iterable[Hashable] | None = None,
     n_jobs: int | None = None,
@@ -58,7 +59,7 @@ def classify_nodes(
     ----------
     G : graph
         Of any NetworkX class. Directions and links of a node to itself play no part.
-    features, smoothing, missing, column_types, strength, nodelist
+    features, smoothing, missing, column_types, strength, references, nodelist
         As in `smooth_features`. With ``features=None`` the links are the only evidence.
     labels, unlabeled
         As in `propagate_labels`. Seeds keep their labels.
@@ -89,15 +90,15 @@ def classify_nodes(
     """
     h = share_or_auto("smoothing", smoothing, least=-1)
     one_of("search", search, SEARCHES)
-    network = Attributed(G, features, nodelist, missing, column_types, strength)
+    network = Attributed(G, features, nodelist, missing, column_types, strength, references)
     links = network.links()
     classes, seeds, markers = numbered_seeds(G, labels, unlabeled)
     what = f"{len(classes):,} classes on {len(G):,} nodes"
     require_memory(BYTES_PER_SCORE * len(G) * len(classes), what, "merge some classes")
     with solving(n_jobs):
-        prepared, report = network.prepare(*links)
-        report["smoothing"] = prepared.smoothing() if h is None else h
-        blend = classify(prepared, report["smoothing"], seeds, search)
+        witness, report = network.witness(*links)
+        report["smoothing"] = witness.prepared.smoothing() if h is None else h
+        blend = classify(witness.prepared, report["smoothing"], seeds, search)
     evidence = pd.DataFrame({"accuracy": blend.accuracies, "weight": blend.weights})
     evidence.index.name = "source"
     tables = score_tables(G, classes, blend.scores)

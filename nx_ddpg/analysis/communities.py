@@ -52,6 +52,7 @@ def find_communities(
     smoothing: float | Auto = "auto",
     missing: Missing = "error",
     column_types: ColumnTypes = "auto",
+    references: str | None = "references",
     search: Search = "auto",
     nodelist: Iterable[Hashable] | None = None,
     seed: int = 0,
@@ -65,7 +66,7 @@ def find_communities(
     ----------
     G : graph
         Of any NetworkX class. Directions and links of a node to itself play no part.
-    features, smoothing, missing, column_types, nodelist
+    features, smoothing, missing, column_types, references, nodelist
         As in `smooth_features`. With ``features=None`` the links are the only evidence.
     n_communities : int, optional
         How many to find. By default modularity decides.
@@ -131,15 +132,16 @@ def find_communities(
     if features is None and (h is not None or missing != "error"):
         raise ValueError("smoothing and missing have no effect without features")
     nodelist = None if nodelist is None else list(nodelist)
-    network = Attributed(G, features, nodelist, missing, column_types, _weight_in(G, weight))
-    links, strengths = network.links()
-    report: dict[str, Any] = {"method": "leiden", "weight": network.strength}
+    strength = _weight_in(G, weight)
+    network = Attributed(G, features, nodelist, missing, column_types, strength, references)
     with solving(n_jobs):
-        W, trust = links.matrix(strengths, len(G)), 1.0
+        witness, read = network.witness(*network.links())
+        report: dict[str, Any] = {"method": "leiden", "weight": strength}
+        W, trust, report["references"] = witness.relations, 1.0, read["references"]
         if features is not None or k is not None:
-            prepared, read = network.prepare(links, strengths)
+            prepared = witness.prepared
             h = prepared.smoothing() if h is None else h
-            Z, W = prepared.smoothed(h), prepared.A
+            Z = prepared.smoothed(h)
         if features is not None:
             report |= read | {"smoothing": h}
             trust = prepared.irrelevance()

@@ -1,21 +1,27 @@
 """What refinement or rewiring did to each link, and why."""
 
+import math
 from collections.abc import Hashable, Iterable
 from typing import Any
 
 import networkx as nx
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
+from nx_ddpg._answers.evidence import Witness
+from nx_ddpg._answers.link_model import Verdict, judge
 from nx_ddpg._convert import dissimilarities as record
 from nx_ddpg._convert.comparison import PREPARED, Attributed, compare
 from nx_ddpg._convert.links import arcs_of, links_of, positions_in
 from nx_ddpg._convert.metrics import CALLABLE
+from nx_ddpg._convert.network import HELD_WEIGHT
 from nx_ddpg._convert.points import check_not_empty
 from nx_ddpg._convert.report import DISSIMILARITIES, report_of
 from nx_ddpg._convert.terms import read_terms
 from nx_ddpg._convert.titles import shown_attributes, with_ends_shown
 from nx_ddpg._convert.weights import arc_matrix
+from nx_ddpg._neighbors.paths import paired_products
 from nx_ddpg._pairs.triangles import shared_neighbors
 from nx_ddpg._solver.problem import FOREST_WEIGHT, PROHIBITIVE, costs_of
 from nx_ddpg._utils.arrays import Floats, Ints, Mask, Pairs
@@ -56,6 +62,7 @@ def explain_edges(
         The edge attribute of H to read. By default the one that holds its learned weights.
     show : str or list of str, optional
         Node attributes to add as columns: "title" gives ``source_title`` and ``target_title``.
+        By default the titles, if the nodes have them.
     shared_terms : bool
         Add a column of the rarest words or other terms that both ends have in `features`.
     feature_names : list of str, optional
@@ -69,11 +76,15 @@ def explain_edges(
 
         - ``source``, ``target``: the ends, in the direction of a link of G if there is one.
         - ``status``: "kept", "removed" or "added".
+        - ``rejected``: whether it scored below ``reject``. A rejected link is "kept" if it holds
+          its component together.
         - ``reason``: why, in words. The notes list the reasons.
+        - ``score``: the share of random pairs that it outscores, and ``evidence``: a sentence that
+          says on what grounds. Under a named metric they rest on the links alone.
         - ``dissimilarity``, and ``weight`` in H, which is 0 for a removed link.
         - ``shared_neighbors``: the nodes linked to both ends, in G or H.
-        - ``suspicion``: the percentile rank of the dissimilarity, from 0 to 1, divided by
-          ``1 + shared_neighbors``.
+        - ``suspicion``: ``1 - score``. Under a named metric, the percentile rank of the
+          dissimilarity, from 0 to 1, divided by ``1 + shared_neighbors``.
 
     Raises
     ------
@@ -84,8 +95,13 @@ def explain_edges(
     -----
     Each pair gets the first reason that is true of it.
 
+    looks like chance; looks like chance, but holds the network together
+        It is rejected, and is absent or held at weight 0.002.
+    unlike chance
+        It outscores ``reject``, and has just the weight that ``link_trust`` grants such a link.
     taken on trust
-        It has just the weight that ``link_trust`` grants, or an end that cannot be compared.
+        Nothing could be rejected and it has just the weight that ``link_trust`` grants, or it has
+        an end that cannot be compared.
     holds the network together
         It is held at weight 0.3 by ``keep_connected``.
     similar; fairly similar
@@ -103,10 +119,10 @@ def explain_edges(
     Examples
     --------
     >>> from nx_ddpg import refine_graph
-    >>> G = nx.cycle_graph(["cats", "dogs", "taxes"])
-    >>> H = refine_graph(G, {"cats": [3, 1, 0], "dogs": [2, 1, 1], "taxes": [0, 0, 4]})
-    >>> explain_edges(G, H).loc[0, ["source", "target", "status", "reason"]].tolist()
-    ['cats', 'taxes', 'removed', 'too dissimilar']
+    >>> G = nx.ring_of_cliques(6, 8)
+    >>> H = refine_graph(G, {node: np.eye(6)[node // 8] for node in G}, keep_connected=False)
+    >>> explain_edges(G, H).loc[0, ["status", "reason"]].tolist()
+    ['removed', 'looks like chance']
     """
     links, position, n = links_of(G), positions_in(G, H), len(G)
     check_not_empty(G)
@@ -127,22 +143,36 @@ def explain_edges(
 
     if features is None and (metric != "auto" or metric_params or nodelist is not None):
         raise ValueError("metric, metric_params and nodelist have no effect without features")
+    text, stored = report.get(DISSIMILARITIES), None
+    if text:
+        stored = record.look_up(text, list(H), Pairs(*np.argsort(position)[np.array(pairs)]))
+    reading = {k: report[k] for k in ("missing", "column_types") if k in report}
+    network = Attributed(G, None, strength=report.get("strength"))
+    network = network._replace(references=report.get("references"))
     if features is None or (metric == "auto" and report.get("metric", "").startswith(CALLABLE)):
-        dissimilarity = _recorded(report, list(H), Pairs(*np.argsort(position)[np.array(pairs)]))
+        if stored is None:
+            raise ValueError(
+                "H's report lacks the dissimilarities of some links: H was not made from this G, "
+                "or one of them has changed; pass features, and metric too if H was made with a "
+                "function"
+            )
+        dissimilarity = stored["values"]
     else:
         named = metric not in ("auto", "cosine", PREPARED)
         smoothing = 0 if named else report.get("smoothing", 0)
         if metric == "auto":
             metric = report.get("metric", PREPARED if report.get("smoothed") else "cosine")
             metric_params = metric_params or report.get("metric_params")
-        reading = ["strength"] if named else ["missing", "column_types", "strength"]
-        network = Attributed(
-            G, features, nodelist, **{k: report[k] for k in reading if k in report}
-        )
-        dissimilarity = compare(network, metric, metric_params, smoothing).dissimilarities(pairs)
+        described = network._replace(features=features, nodelist=nodelist)
+        if not named:
+            described = described._replace(**reading)
+        dissimilarity = compare(described, metric, metric_params, smoothing).dissimilarities(pairs)
 
     strengths = np.zeros(pairs.size)
-    strengths[given] = Attributed(G, None, strength=report.get("strength")).links()[1]
+    strengths[given] = network.links()[1]
+    witness = network.witness(links, strengths[given])[0]
+    judged = stored if stored and "scores" in stored else judge(witness, pairs, strengths).columns()
+    rejected = (judged["scores"] < report.get("reject", 0)) & (weight_in_H <= HELD_WEIGHT)
     if metric != "auto":
         report = report | {"metric": metric}
     arcs, nodes = arcs_of(G), np.fromiter(G, object, n)
@@ -152,7 +182,10 @@ def explain_edges(
             "source": nodes[np.where(backwards, pairs.j, pairs.i)],
             "target": nodes[np.where(backwards, pairs.i, pairs.j)],
             "status": np.select([~given, stays], ["added", "kept"], "removed"),
-            "reason": _reasons(pairs, weight_in_H, strengths, dissimilarity, report),
+            "rejected": rejected,
+            "reason": _reasons(pairs, weight_in_H, strengths, dissimilarity, rejected, report),
+            "score": judged["scores"],
+            "evidence": _sentences(judged, pairs, witness),
             "dissimilarity": dissimilarity,
             "weight": weight_in_H,
             "shared_neighbors": shared_neighbors(pairs, pairs, n),
@@ -160,6 +193,8 @@ def explain_edges(
     )
     percentile = table["dissimilarity"].rank(method="max", pct=True)
     table["suspicion"] = percentile / (1 + table["shared_neighbors"])
+    if judged is stored:
+        table["suspicion"] = 1 - table["score"]
     if shared_terms:
         types = report.get("column_types", "auto")
         terms = read_terms(Attributed(G, features, nodelist, "infer", types), feature_names)
@@ -176,18 +211,36 @@ def _weighted_pairs(H: nx.Graph, position: Ints, weight: str) -> tuple[Pairs, Fl
     return pairs.take(pairs.i != pairs.j), W.data[first][pairs.i != pairs.j]
 
 
-def _recorded(report: dict[str, Any], nodes: list[Hashable], pairs: Pairs) -> Floats:
-    text = report.get(DISSIMILARITIES)
-    if text and (found := record.look_up(text, nodes, pairs)) is not None:
-        return found
-    raise ValueError(
-        "H's report lacks the dissimilarities of some links: H was not made from this G, or one "
-        "of them has changed; pass features, and metric too if H was made with a function"
-    )
+def _sentences(judged: dict[str, Floats], pairs: Pairs, witness: Witness) -> list[str]:
+    """Say for each pair what its score rests on."""
+    links = Pairs(*sparse.triu(witness.A).coords)
+    counts = {"neighbour": shared_neighbors(pairs, links, witness.n)}
+    if witness.references is not None:
+        counts["outside reference"] = paired_products(witness.references.sign(), pairs).astype(int)
+    shared = [
+        [f"{k or 'no'} shared {name}{'s' * (k != 1)}" for k in column.tolist()]
+        for name, column in counts.items()
+    ]
+    shares = np.floor(100 * np.array([judged[name] for name in Verdict._fields[:3]])).clip(max=99)
+    sentences = []
+    for (score, own, around), *parts in zip(shares.T.tolist(), *shared, strict=True):
+        grounds = " and ".join(parts) + "."
+        if not math.isnan(own):
+            grounds += (
+                f" The ends are more alike than {own:.0f}% of random pairs in their own features,"
+                f" and than {around:.0f}% in those of their neighbourhoods."
+            )
+        sentences.append(f"Outscores {score:.0f}% of random pairs, with {grounds}")
+    return sentences
 
 
 def _reasons(
-    pairs: Pairs, weights: Floats, strengths: Floats, values: Floats, report: dict[str, Any]
+    pairs: Pairs,
+    weights: Floats,
+    strengths: Floats,
+    values: Floats,
+    rejected: Mask,
+    report: dict[str, Any],
 ) -> np.ndarray:
     """Return the first reason that is true of each pair. An added one has the strength 0."""
     scale, trust = report.get("scale", np.inf), report.get("link_trust", 0)
@@ -206,6 +259,9 @@ def _reasons(
         np.minimum.at(nearest, ends, values[stays])
     has_nearer = nearest[np.array(pairs)] < values
     cases = {
+        "looks like chance": rejected & ~stays,
+        "looks like chance, but holds the network together": rejected,
+        "unlike chance": at(trust * full) & (report.get("reject", 0) > 0),
         "taken on trust": at(trust * full) | at((2 * trust - 1) * full) | (unknown & at(full)),
         "holds the network together": at(FOREST_WEIGHT),
         "similar": stays & (costs <= 1) & (percentile < SIMILAR),

@@ -9,7 +9,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from nx_ddpg._answers.prediction import NEIGHBORS, Likeness, Network, link_probabilities
+from nx_ddpg._answers.prediction import NEIGHBORS, predict_links
 from nx_ddpg._convert.comparison import Attributed
 from nx_ddpg._convert.links import arcs_of
 from nx_ddpg._convert.solving import solving
@@ -40,6 +40,7 @@ def suggest_links(
     missing: Missing = "error",
     column_types: ColumnTypes = "auto",
     strength: str | None = None,
+    references: str | None = "references",
     search: Search = "auto",
     nodelist: Iterable[Hashable] | None = None,
     seed: int = 0,
@@ -47,14 +48,14 @@ def suggest_links(
 ) -> pd.DataFrame:
     """List the likeliest missing links, with the evidence for each.
 
-    Some of G's links are hidden, and a logistic regression learns to find them from shared
-    neighbours, similar features and degrees. It then ranks the pairs that G does not link.
+    The model by which `refine_graph` judges links learns what G's look like, from the features,
+    references, shared neighbours and degrees. It then ranks the pairs that G does not link.
 
     Parameters
     ----------
     G : graph
         Of any NetworkX class. A pair that is linked in either direction is never suggested.
-    features, missing, column_types, strength, nodelist
+    features, missing, column_types, strength, references, nodelist
         As in `smooth_features`. With ``features=None`` the links are the only evidence.
     top : int, optional
         The most rows. By default 100, or no limit if `per_node` is given.
@@ -69,12 +70,13 @@ def suggest_links(
         That is a cosine above about 0.9 for texts, and far higher where many nodes are alike.
     show : str or list of str, optional
         Node attributes to add as columns: "title" gives ``source_title`` and ``target_title``.
+        By default the titles, if the nodes have them.
     feature_names : list of str, optional
         As in `find_communities`.
     search, n_jobs
         As in `ddpg_graph`.
     seed : int
-        The seed that chooses the links to hide.
+        The seed of the random pairs that the links are compared with.
 
     Returns
     -------
@@ -99,8 +101,8 @@ def suggest_links(
 
     Notes
     -----
-    A tenth of the links is hidden at a time. Only candidates are scored: each node's best by shared
-    neighbours, by features, and by the links of similar nodes. In a large network the busiest hubs
+    Only candidates are scored: each node's best by shared neighbours, by features, by references
+    and by the links of similar nodes. In a large network the busiest hubs
     and words propose none, which keeps the work linear. The search for similar nodes is quadratic
     without the extra ``large``.
 
@@ -118,34 +120,26 @@ def suggest_links(
     per_node = None if per_node is None else positive_integer("per_node", per_node)
     top = (None if per_node else USUAL_TOP) if top is None else positive_integer("top", top)
     nodelist = None if nodelist is None else list(nodelist)
-    given = Attributed(G, features, nodelist, missing, column_types, strength)
+    given = Attributed(G, features, nodelist, missing, column_types, strength, references)
     links, strengths = given.links()
     n, shown, times = len(G), shown_attributes(G, show), _times(G, year)
     count = max(NEIGHBORS, min(per_node or math.ceil((top or 0) / n), n))
     what = f"{count:,} suggestions for each of {n:,} nodes"
     require_memory(BYTES_PER_CANDIDATE * count * n, what, "lower `top` or per_node")
 
-    report: dict[str, Any] = {}
     with solving(n_jobs):
-        A, likeness = links.matrix(strengths, n), None
-        A.eliminate_zeros()
-        if features is not None:
-            prepared, report = given.prepare(links, strengths)
-            given = given._replace(column_types=report["column_types"])
-            likeness = Likeness(prepared, count, search)
+        witness, report = given.witness(links, strengths)
+        given = given._replace(column_types=report.get("column_types", column_types))
         terms = read_terms(given, feature_names)
-        network = Network(A, likeness)
-        pairs = network.candidates(count)
-        pairs = pairs.take(~np.isin(pairs.keys(n), links.keys(n)))  # Links of strength 0.
-        evidence = network.evidence(pairs)
-        scores = link_probabilities(network, evidence, count, seed)
+        pairs, scores, similar, similarity, is_duplicate = predict_links(
+            witness, count, search, seed
+        )
 
-    similar = evidence.similar_by_links + evidence.similar_by_features
     columns: dict[str, np.ndarray] = {"similar_linked": similar}
     rows: Ints = np.argsort(-scores, kind="stable")
-    if likeness:
-        is_duplicate = likeness.is_duplicate(evidence.similarity)
-        columns |= {"similarity": evidence.similarity, "duplicate": is_duplicate}
+    rows = rows[~np.isin(pairs.keys(n), links.keys(n))[rows]]  # Links of strength 0.
+    if features is not None:
+        columns |= {"similarity": similarity, "duplicate": is_duplicate}
         report["near_duplicates"] = int(is_duplicate.sum())
         if duplicates != "include":
             rows = rows[is_duplicate[rows] == (duplicates == "only")]

@@ -83,6 +83,6 @@ def main(traceback: bool) -> None:
 
     \b
     Examples:
+      nx-ddpg refine savedrecs.txt -o refined.graphml
       nx-ddpg learn digits -o digits.graphml
-      nx-ddpg refine links.csv --features papers.csv --text abstract -o refined.graphml
     """

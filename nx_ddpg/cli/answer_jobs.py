@@ -26,7 +26,7 @@ def suggest_links(job: Job) -> None:
     facts = {**file_facts(G), "nodes": len(G), "suggestions": len(table), **table.attrs}
     lines = [*file_lines(facts), f"Nodes: {len(G):,}   suggestions: {len(table):,}"]
     for u, v, score in table[["source", "target", "score"]].head(PRINTED_ROWS).to_numpy():
-        ends = (_printed(title_of(G, end, outputs.show)) for end in (u, v))
+        ends = (_printed(title_of(G, end, outputs.show or ())) for end in (u, v))
         lines.append(f"  {score:.2f}  {' -> '.join(ends)}")
     if (count := facts.get("near_duplicates")) and "duplicates" not in job.method:
         lines.append(f"Pairs of near-duplicates left out: {count:,}; see --duplicates only")
@@ -49,7 +49,7 @@ def communities(job: Job, summary: str | None, links_only: bool) -> None:
         readable = found.summary.assign(
             terms=found.summary["terms"].map(", ".join),
             typical=[
-                "; ".join(title_of(G, u, outputs.show) for u in some)
+                "; ".join(title_of(G, u, outputs.show or ()) for u in some)
                 for some in found.summary["typical"]
             ],
         )

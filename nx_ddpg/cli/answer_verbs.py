@@ -24,17 +24,18 @@ SEARCHING = (
     ),
     COLUMN_TYPES,
     STRENGTH,
+    options.REFERENCES,
     *SEARCHING,
 )
 def suggest_links(job: Job) -> None:
     """List the likeliest missing links, with the evidence for each.
 
-    SOURCE is an edge list, a graph file, or one of the data sets wiki, cora and citeseer.
+    SOURCE is as for refine: exports, a wiki, an edge list, a graph file or a data set.
 
     \b
     Examples:
       nx-ddpg suggest-links cora --top 20
-      nx-ddpg suggest-links links.csv --features papers.csv --text title --show title -o new.csv
+      nx-ddpg suggest-links links.csv --features papers.csv --text title -o new.csv
     """
     from nx_ddpg.cli import answer_jobs
 
@@ -52,6 +53,7 @@ def suggest_links(job: Job) -> None:
     option("--weight", metavar="NAME", help="The edge attribute of weights.  [default: weight]"),
     SMOOTHING,
     COLUMN_TYPES,
+    options.REFERENCES,
     *SEARCHING,
 )
 @click.option("--summary", metavar="FILE", help="List each community's size, name and terms.")
@@ -59,7 +61,7 @@ def suggest_links(job: Job) -> None:
 def communities(job: Job, summary: str | None, links_only: bool) -> None:
     """Divide a network into communities, and name them.
 
-    SOURCE is an edge list, a graph file, or one of the data sets wiki, cora and citeseer.
+    SOURCE is as for refine: exports, a wiki, an edge list, a graph file or a data set.
 
     \b
     Examples:

@@ -1,5 +1,6 @@
 """What a verb's SOURCE stands for: a named data set, or the user's files."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,6 +14,7 @@ from nx_ddpg.io.graph_files import GRAPH_READERS
 from nx_ddpg.io.matrices import labelled_nodes
 from nx_ddpg.io.network import read_network
 from nx_ddpg.io.paths import format_of, is_bare_name
+from nx_ddpg.io.records.sources import holds_records
 
 NETWORKS = ("wiki", "cora", "citeseer")
 POINT_CLOUDS = ("digits", "letter")
@@ -45,16 +47,17 @@ class Source(NamedTuple):
 
 
 def load(
-    source: str, files: dict[str, Any], *, points: bool = False, mixed: bool = False
+    sources: Sequence[str], files: dict[str, Any], *, points: bool = False, mixed: bool = False
 ) -> Source:
     """Load a network, or with ``points`` anything that has features. Files shadow data sets."""
-    if not Path(source).is_file() and source in NETWORKS + POINT_CLOUDS:
+    source, *more = sources
+    if not more and not Path(source).is_file() and source in NETWORKS + POINT_CLOUDS:
         if files:
             raise ValueError(f"`{next(iter(files))}` goes with files, not the data set {source}")
         if source in POINT_CLOUDS and not points:
             raise ValueError(f"{source} has no links; make a graph with: nx-ddpg learn {source}")
         return Source(_data_set(source))
-    if is_bare_name(source):
+    if is_bare_name(source) and not Path(source).expanduser().is_dir():
         names = ", ".join(POINT_CLOUDS + NETWORKS)
         raise ValueError(f"{source} is neither a file nor one of the data sets {names}")
 
@@ -65,6 +68,8 @@ def load(
         options["id_column"] = options["id_column"] == "1"
     if options.get("missing") == "infer":
         options["missing"] = "keep"
+    if more or holds_records(source, options.get("encoding"), tables=not options.get("ends")):
+        return Source(read_network(sources, mixed=mixed, **options))
     if format_of(source) in GRAPH_READERS and not (
         points and format_of(source) in (".mtx", ".mat")
     ):

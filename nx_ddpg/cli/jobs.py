@@ -48,7 +48,7 @@ def _start(
     outputs = Outputs(**job.out)
     outputs.check(formats, job.inputs)
     mixed = job.method.get("metric") == "gower" and not numeric
-    source = load(job.source, job.files, points=points, mixed=mixed)
+    source = load(job.sources, job.files, points=points, mixed=mixed)
     outputs.source, outputs.show = source.graph, shown_attributes(source.graph, outputs.show)
     return source, outputs
 
@@ -72,7 +72,9 @@ def from_points(build: Callable[..., nx.Graph], job: Job, *, solved: bool) -> No
     G = build(source.graph, source.features, **job.method)
     outputs.graph(G, source.labels)
     facts = graph_facts(G, source.labels)
-    outputs.summary([*graph_lines(facts), *([solve_line(facts)] if solved else [])], facts)
+    outputs.summary(
+        [*file_lines(facts), *graph_lines(facts), *([solve_line(facts)] if solved else [])], facts
+    )
 
 
 def from_network(build: Callable[..., nx.Graph], job: Job, explain: str | None) -> None:
@@ -80,6 +82,13 @@ def from_network(build: Callable[..., nx.Graph], job: Job, explain: str | None) 
     if not explain:
         _check_show(job, "`explain` or an html map")
     source, outputs = _start(job, GRAPHS + PICTURES)
+    if build is nd.refine_graph and nx.is_empty(source.graph):
+        notes = source.graph.graph.get("export_notes", "").splitlines()
+        why = "".join(f" {note}." for note in notes if note.startswith("No references"))
+        raise ValueError(
+            f"the {len(source.graph):,} nodes have no links among them to refine.{why} To link "
+            "them by their features, run: nx-ddpg rewire"
+        )
     H = build(source.graph, source.optional_features, **job.method, **_inference(job))
     outputs.graph(H, source.labels, before=source.graph)
     if explain:
@@ -89,7 +98,8 @@ def from_network(build: Callable[..., nx.Graph], job: Job, explain: str | None) 
         write_table(table, explain)
         outputs.written.append(explain)
     facts = graph_facts(H, source.labels, source.graph)
-    outputs.summary([*link_lines(facts), *graph_lines(facts), solve_line(facts)], facts)
+    lines = *file_lines(facts), *link_lines(facts), *graph_lines(facts), solve_line(facts)
+    outputs.summary(lines, facts)
 
 
 def _inference(job: Job) -> dict[str, Any]:
@@ -224,13 +234,13 @@ def plot(job: Job, kind: str, before: str | None) -> None:
     if kind == "adjacency":
         outputs.picture(lambda: nd.plotting.draw_adjacency(G, labels))
     else:
-        given = None if before is None else _on_nodes_of(G, load(before, {}).graph)
+        given = None if before is None else _on_nodes_of(G, load([before], {}).graph)
         positions: dict[Hashable, Any] = stored_positions(G)
         if outputs.start is not None or len(positions) < len(G):
             positions = outputs.place(G)
         outputs.drawing(G, labels, positions, given)
     facts = graph_facts(G, labels)
-    return outputs.summary(graph_lines(facts), facts)
+    return outputs.summary([*file_lines(facts), *graph_lines(facts)], facts)
 
 
 def _on_nodes_of(G: nx.Graph, given: nx.Graph) -> nx.Graph:

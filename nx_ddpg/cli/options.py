@@ -49,21 +49,21 @@ def parse_tab(ctx: click.Context, param: click.Parameter, text: str | None) -> s
 class Job(NamedTuple):
     """A verb's SOURCE, and the options given for its input, its method and its output."""
 
-    source: str
+    sources: tuple[str, ...]
     files: dict[str, Any]
     method: dict[str, Any]
     out: dict[str, Any]
 
     @property
     def inputs(self) -> list[str | None]:
-        return [self.source, self.files.get("features"), self.files.get("labels")]
+        return [*self.sources, self.files.get("features"), self.files.get("labels")]
 
 
 def verb(out: Options, *method: click.Option) -> Callable[[Callable[..., None]], click.Command]:
     """Make a command whose function receives a `Job`, and any options of its own."""
 
     def decorate(function: Callable[..., None]) -> click.Command:
-        def run(source: str, **values: Any) -> None:
+        def run(source: tuple[str, ...], **values: Any) -> None:
             origin = click.get_current_context().get_parameter_source
 
             def given(group: Options) -> dict[str, Any]:
@@ -74,7 +74,8 @@ def verb(out: Options, *method: click.Option) -> Callable[[Callable[..., None]],
             function(job, **values)
 
         command = click.command()(function)
-        command.params = [click.Argument(["source"]), *out, *command.params, *method, *FILES]
+        source = click.Argument(["source"], nargs=-1, required=True)
+        command.params = [source, *out, *command.params, *method, *FILES]
         command.callback = run
         return command
 
@@ -135,11 +136,17 @@ COLUMN_TYPES = option(
 STRENGTH = option(
     "--strength", metavar="NAME", help="An edge attribute by which links count for more."
 )
+REFERENCES = option(
+    "--references",
+    metavar="NAME",
+    callback=lambda ctx, param, name: None if name == "none" else name,
+    help="The attribute that lists what a node cites, or 'none'.  [default: references]",
+)
 SHOW = option(
     "--show",
     multiple=True,
     metavar="NAME",
-    help="Add this node attribute, such as title, to tables and maps.",
+    help="Add this node attribute to tables and maps.  [default: the title]",
 )
 SOLVER = (
     option(
@@ -202,7 +209,7 @@ FILES = (
         "from their links.  [default: error]",
     ),
     option("--drop-missing", is_flag=True, help="Short for --missing drop."),
-    option("--encoding", metavar="NAME", help="The encoding of text tables.  [default: utf-8]"),
+    option("--encoding", metavar="NAME", help="The encoding of text, unless UTF-8 or UTF-16."),
 )
 
 
@@ -218,7 +225,16 @@ START = option(
     "--start", metavar="FILE", help="Keep the shape of the layout that this graph file holds."
 )
 GRAPH_FILE = (
-    option("--layout", is_flag=True, help="Store positions and colours, for Gephi."),
+    option(
+        "--layout/--no-layout",
+        default=None,
+        help="Store positions and colours, for Gephi.  [default: after refine or rewire, and for "
+        "exports, unless the nodes have positions]",
+    ),
     START,
-    option("--omit-features", is_flag=True, help="Leave the features out of the file."),
+    option(
+        "--omit-features/--keep-features",
+        default=None,
+        help="Leave the feature vectors out of the file.  [default: if its texts give them back]",
+    ),
 )

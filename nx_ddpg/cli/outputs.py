@@ -18,6 +18,7 @@ import nx_ddpg as nd
 from nx_ddpg._convert.titles import with_node_columns
 from nx_ddpg.io import export
 from nx_ddpg.io.network import read_network
+from nx_ddpg.io.nodes import FEATURE_TEXTS
 from nx_ddpg.io.paths import format_of, is_compressed, replacing, writable, writing
 from nx_ddpg.io.tables import nodes_by_text
 from nx_ddpg.typing import FeaturesLike, LabelsLike
@@ -36,12 +37,12 @@ DOTS_PER_INCH = 150
 @dataclass
 class Outputs:
     paths: Sequence[str] = ()
-    layout: bool = False
+    layout: bool | None = None
     start: str | None = None
-    omit_features: bool = False
+    omit_features: bool | None = None
     as_json: bool = False
     #: The node attributes that tables and maps get, and the graph that has them.
-    show: Sequence[str] = ()
+    show: Sequence[str] | None = None
     source: nx.Graph = field(default_factory=nx.Graph)
     written: list[str] = field(default_factory=list)
     #: The positions in the file ``start``, by the text of each node.
@@ -64,8 +65,9 @@ class Outputs:
                 if suffix in suffixes and not find_spec(module):
                     raise ImportError(f"{path} needs {module}: pip install 'nx-ddpg[{extra}]'")
         if self.start is not None:
-            if not (self.layout or self.ending_in(PICTURES)):
-                raise ValueError("`start` goes with `layout`, a picture or a map")
+            laid_out = self.layout is not False and self.ending_in(WHOLE_GRAPHS)
+            if not (laid_out or self.ending_in(PICTURES)):
+                raise ValueError("`start` goes with a graph file's layout, a picture or a map")
             self.earlier = _positions_in_file(self.start)
 
     def ending_in(self, formats: Collection[str]) -> list[str]:
@@ -81,13 +83,18 @@ class Outputs:
     ) -> None:
         """Write G as files and pictures. ``labels`` is an attribute's name or a propagation."""
         positions = cache(lambda: self.place(G))
+        layout, omit = self.layout, self.omit_features
+        if layout is None:
+            is_for_viewing = before is not None or "records" in G.graph
+            layout = self.start is not None or (is_for_viewing and not stored_positions(G))
         for path in self.ending_in(formats):
+            placed = layout and format_of(path) in WHOLE_GRAPHS
             left_out = export.write_graph(
                 G,
                 path,
-                features=not self.omit_features,
-                positions=positions() if self.layout else None,
-                labels=labels if self.layout or not isinstance(labels, str) else None,
+                features=FEATURE_TEXTS not in G.graph if omit is None else not omit,
+                positions=positions() if placed else None,
+                labels=labels if placed or not isinstance(labels, str) else None,
             )
             self.written.append(path)
             if left_out:
@@ -127,7 +134,7 @@ class Outputs:
         for path in self.ending_in(TABLES):
             nodes_by_text(table.index)  # Raises if two nodes would be written alike.
             rows = table.reset_index(names="node")
-            rows = with_node_columns(rows, self.source, self.show, {"": table.index})
+            rows = with_node_columns(rows, self.source, self.show or (), {"": table.index})
             export.write_table(rows, path)
             self.written.append(path)
 

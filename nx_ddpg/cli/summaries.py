@@ -1,5 +1,6 @@
 """The summary of a result: a dictionary for ``--json``, and lines of text for the terminal."""
 
+import json
 from textwrap import shorten
 from typing import Any
 
@@ -8,8 +9,12 @@ import networkx as nx
 from nx_ddpg._convert.feature_names import FEATURE_NAMES
 from nx_ddpg._convert.links import links_of
 from nx_ddpg._convert.report import DISSIMILARITIES, INDEX
+from nx_ddpg._convert.titles import printable
 from nx_ddpg.io.appearance import node_labels
-from nx_ddpg.io.counts import COUNTS
+from nx_ddpg.io.counts import COUNTS, FILE_FACTS, MATCHES
+
+#: The merges of records that the terminal shows.
+LISTED_MERGES = 5
 
 
 def graph_facts(G: nx.Graph, labels: str | None, before: nx.Graph | None = None) -> dict[str, Any]:
@@ -36,7 +41,7 @@ def _same_class_share(G: nx.Graph, labels: str) -> float | None:
 
 
 def file_facts(G: nx.Graph) -> dict[str, Any]:
-    return {name: G.graph[name] for name in COUNTS if name in G.graph}
+    return {name: G.graph[name] for name in FILE_FACTS if name in G.graph}
 
 
 def file_lines(facts: dict[str, Any]) -> list[str]:
@@ -44,14 +49,29 @@ def file_lines(facts: dict[str, Any]) -> list[str]:
     lines = [f"{text}: {facts[name]:,}" for name, text in COUNTS.items() if facts.get(name)]
     if facts.get("placeholder_texts") and "placeholders" in facts:
         lines[-1] += f" ({shorten(facts['placeholders'][1:-1], 60)})"
-    return lines
+    return _record_lines(facts) + lines if "formats" in facts else lines
+
+
+def _record_lines(facts: dict[str, Any]) -> list[str]:
+    """Say how the records of exports were merged, and their references matched."""
+    merged = facts.get("duplicate_records", 0)
+    lines = [f"Read {facts['formats']}", f"Records: {facts['records']:,}   duplicates: {merged:,}"]
+    merges = json.loads(facts.get("merged_records", "[]"))
+    for kept, other, rule in merges[:LISTED_MERGES]:
+        lines.append(printable(f"  {other} merged into {kept}, by {rule}"))
+    if len(merges) > LISTED_MERGES:
+        lines.append("  The graph's attribute merged_records and --json list all merges")
+    if listed := facts.get("references_listed"):
+        inside = listed - facts.get("references_outside", 0)
+        lines.append(f"References: {listed:,}   matched to a record: {inside:,}")
+        lines += [f"  by {rule}: {facts[key]:,}" for key, rule in MATCHES.items() if key in facts]
+    return lines + list(map(printable, facts.get("export_notes", "").splitlines()))
 
 
 def graph_lines(facts: dict[str, Any]) -> list[str]:
     lines = ["Nodes: {nodes:,}   edges: {edges:,}   components: {components:,}".format(**facts)]
     if facts.get("metric") == "gower":
         lines.append("Columns read as (a number is a range): {metric_params}".format(**facts))
-    lines += file_lines(facts)
     if (share := facts.get("same_class_share")) is not None:
         before = facts.get("same_class_share_before")
         was = "" if before is None else f" (was {before:.0%})"
@@ -62,9 +82,13 @@ def graph_lines(facts: dict[str, Any]) -> list[str]:
 def link_lines(facts: dict[str, Any]) -> list[str]:
     line = "Links given: {links_given:,}   kept: {links_kept:,}   removed: {links_removed:,}"
     lines = [(line + "   added: {links_added:,}" * ("links_added" in facts)).format(**facts)]
+    if facts.get("reject"):
+        line = "Rejected for outscoring under {reject:.0%} of random pairs: {links_rejected:,}"
+        held = ", of which {links_held:,} stay at weight 0.002 to hold components together"
+        lines.append((line + held * bool(facts["links_held"])).format(**facts))
     if "smoothing" in facts and facts.get("nodes_without_features") == facts["nodes"]:
         lines.append("The nodes have no features, so the links were the only evidence")
-    elif facts.get("link_trust") == 1 and not facts.get("links_added"):
+    elif facts.get("link_trust") == 1 and not (facts.get("links_added") or facts.get("reject")):
         lines.append("Every link was taken on trust, as when the features say nothing of them")
     merged, loops = facts["links_merged"], facts["self_loops_dropped"]
     if merged or loops:

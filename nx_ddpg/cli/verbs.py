@@ -12,12 +12,8 @@ GRAPH_OUTPUTS = options.outputs(
 )
 GRAPH_OUTPUTS += (*options.GRAPH_FILE, options.SHOW)
 SCALE = option("--scale", type=float, help="The dissimilarity from which no pair is joined.")
-PREPARATION = options.SMOOTHING, options.COLUMN_TYPES, options.STRENGTH
-LINK_TRUST = option(
-    "--link-trust",
-    type=options.NumberOrWord(float, auto="auto"),
-    help="The least weight of a link in a triangle; 1 keeps every link.  [default: auto]",
-)
+PREPARATION = options.SMOOTHING, options.COLUMN_TYPES, options.STRENGTH, options.REFERENCES
+SHARE = options.NumberOrWord(float, auto="auto")
 LABEL_OUTPUTS = options.outputs("csv, tsv, parquet, graphml, gexf, gml, png, svg, pdf or html")
 LABEL_OUTPUTS += (*options.GRAPH_FILE, options.SHOW)
 SEEDS_PER_CLASS = click.option(
@@ -45,8 +41,8 @@ EXPLAIN = click.option("--explain", metavar="FILE", help="List what became of ea
 def learn(job: Job) -> None:
     """Learn a weighted graph from points.
 
-    SOURCE is a table or a matrix with a row for each point, a graph file with features, or one of
-    the data sets digits, letter, wiki, cora and citeseer.
+    SOURCE is a table or a matrix with a row for each point, a graph file with features, exports,
+    or one of the data sets digits, letter, wiki, cora and citeseer.
 
     \b
     Examples:
@@ -62,21 +58,28 @@ def learn(job: Job) -> None:
     GRAPH_OUTPUTS,
     *options.metric(AUTO_METRIC),
     *PREPARATION,
-    LINK_TRUST,
+    option(
+        "--reject",
+        type=SHARE,
+        help="The share of random pairs that a link must outscore.  [default: auto]",
+    ),
+    option("--link-trust", type=SHARE, help="The least weight of other links.  [default: auto]"),
     options.keep_connected("yes"),
     SCALE,
     *SOLVER,
 )
 @EXPLAIN
 def refine(job: Job, explain: str | None) -> None:
-    """Keep and reweigh the links that the features support.
+    """Reject the links that look like chance, and weigh the others.
 
-    SOURCE is an edge list, a graph file, or one of the data sets wiki, cora and citeseer.
+    SOURCE is one or more bibliographic exports, a folder of exports or of Markdown notes, a
+    MediaWiki dump, an edge list, a graph file, or one of the data sets wiki, cora and citeseer.
 
     \b
     Examples:
-      nx-ddpg refine wiki -o wiki.graphml
-      nx-ddpg refine links.csv --features papers.csv --text abstract --layout -o refined.graphml
+      nx-ddpg refine savedrecs.txt -o refined.graphml
+      nx-ddpg refine savedrecs.txt scopus.csv -o refined.graphml --explain links.csv
+      nx-ddpg refine links.csv --features papers.csv --text abstract -o refined.graphml
     """
     from nx_ddpg.cli import jobs
 
@@ -87,7 +90,11 @@ def refine(job: Job, explain: str | None) -> None:
     GRAPH_OUTPUTS,
     *options.metric(AUTO_METRIC),
     *PREPARATION,
-    LINK_TRUST,
+    option(
+        "--link-trust",
+        type=SHARE,
+        help="The least weight of a link in a triangle; 1 keeps every link.  [default: auto]",
+    ),
     option(
         "--n-neighbors",
         type=options.NumberOrWord(int, auto="auto"),
@@ -102,7 +109,7 @@ def refine(job: Job, explain: str | None) -> None:
 def rewire(job: Job, explain: str | None) -> None:
     """Refine a network, and add edges between similar nodes.
 
-    SOURCE is an edge list, a graph file, or one of the data sets wiki, cora and citeseer.
+    SOURCE is as for refine: exports, a wiki, an edge list, a graph file or a data set.
 
     \b
     Example:
@@ -162,7 +169,7 @@ def sg(job: Job) -> None:
 def propagate(job: Job, seeds_per_class: int | None, seed: int) -> None:
     """Label every node from the labels of a few.
 
-    SOURCE is an edge list, a graph file, or one of the data sets wiki, cora and citeseer.
+    SOURCE is as for refine: exports, a wiki, an edge list, a graph file or a data set.
 
     \b
     Examples:
@@ -180,7 +187,7 @@ def propagate(job: Job, seeds_per_class: int | None, seed: int) -> None:
 def classify(job: Job, seeds_per_class: int | None, seed: int) -> None:
     """Label every node from the links, the features and a few labels.
 
-    SOURCE is an edge list, a graph file, or one of the data sets wiki, cora and citeseer. The
+    SOURCE is as for refine: exports, a wiki, an edge list, a graph file or a data set. The
     summary says how well the features, the links and both predict the labels.
 
     \b
@@ -277,7 +284,7 @@ def project(job: Job, name: str) -> None:
 def plot(job: Job, kind: str, before: str | None) -> None:
     """Draw a graph, its refinement, its adjacency, or its sparsity.
 
-    SOURCE is an edge list, a graph file, or one of the data sets wiki, cora and citeseer. Nodes
+    SOURCE is as for refine: exports, a wiki, an edge list, a graph file or a data set. Nodes
     are coloured by their predicted labels if they have any, and else by their labels.
 
     \b

@@ -6,17 +6,20 @@ from functools import partial
 import networkx as nx
 import numpy as np
 import pandas as pd
+from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
+from nx_ddpg._answers.link_model import judge
 from nx_ddpg._convert.comparison import Attributed, Comparison, compare, share_or_auto
 from nx_ddpg._convert.frames import node_index
 from nx_ddpg._convert.network import Network
 from nx_ddpg._convert.solving import solving
 from nx_ddpg._neighbors.search import nearest, usual_neighbors
+from nx_ddpg._pairs.triangles import shared_neighbors
 from nx_ddpg._solver.auto_lam import lam_for_degree
 from nx_ddpg._solver.learner import Learner
 from nx_ddpg._solver.options import Options
-from nx_ddpg._utils.arrays import Pairs
+from nx_ddpg._utils.arrays import Floats, Pairs
 from nx_ddpg._utils.checks import positive_integer
 from nx_ddpg.typing import (
     Auto,
@@ -48,6 +51,7 @@ def rewire_graph(
     missing: Missing = "error",
     column_types: ColumnTypes = "auto",
     strength: str | None = None,
+    references: str | None = "references",
     link_trust: float | Auto = "auto",
     n_neighbors: int | Auto = "auto",
     search: Search = "auto",
@@ -72,7 +76,7 @@ def rewire_graph(
     ----------
     G : graph
         Of any NetworkX class. Directions and links of a node to itself play no part.
-    features, smoothing, missing, column_types, strength
+    features, smoothing, missing, column_types, strength, references
         As in `smooth_features`.
     metric : str or callable
         "auto" is the cosine of `smooth_features`, which the report calls "prepared_cosine". A
@@ -117,7 +121,7 @@ def rewire_graph(
     if n_neighbors not in ("auto", 0):
         positive_integer("n_neighbors", n_neighbors)
     with solving(n_jobs):
-        given = Attributed(G, features, nodelist, missing, column_types, strength)
+        given = Attributed(G, features, nodelist, missing, column_types, strength, references)
         comparison, n = compare(given, metric, metric_params, smoothing), len(G)
         network = Network(G, comparison.links, weight, rewired=True)
         usual_trust, say = _weigh_evidence(comparison)
@@ -126,18 +130,24 @@ def rewire_graph(
             n_neighbors = max(round(say * usual_neighbors(n)), int(degree or 0))
         neighbors = nearest(comparison.metric, n_neighbors, search)
         near = _founded(neighbors.pairs()[0], comparison)
-        candidates = comparison.links.union(near, n)
+        coupled = _coupled(comparison) if say < 1 else near.take(np.zeros(0, int))
+        candidates = comparison.links.union(near, n).union(coupled, n)
         dissimilarities = comparison.dissimilarities(candidates)
-        floors = comparison.floors(candidates, trust)
+        floors = comparison.floors(candidates, _weak_ties(comparison.links, n, trust))
+        floors[np.searchsorted(candidates.keys(n), coupled.keys(n))] = 1 - say
         learner = Learner.on_pairs(
             comparison.metric, candidates, options, dissimilarities, None, floors
         )
         share = float(np.interp(trust, (WEAK_TIE, 1), EDGE_SHARES))
         target = share * 2 * (near.size or candidates.size) / max(comparison.known.sum(), 1)
         solution = learner.learn(partial(lam_for_degree, degree=target))
+        linked = comparison.links.union(solution.pairs, n)
+        record = {"values": dissimilarities[np.searchsorted(candidates.keys(n), linked.keys(n))]}
+        if comparison.witness:
+            record |= judge(comparison.witness, linked, comparison.strengths_on(linked)).columns()
     solution.report.update(comparison.report, link_trust=trust, n_neighbors=int(n_neighbors))
     solution.report["neighbor_recall"] = neighbors.recall
-    return network.result(solution, candidates, dissimilarities, comparison.metric)
+    return network.result(solution, linked, record, comparison.metric)
 
 
 def _weigh_evidence(comparison: Comparison) -> tuple[float, float]:
@@ -149,6 +159,21 @@ def _weigh_evidence(comparison: Comparison) -> tuple[float, float]:
     weak_tie = prepared.significance * WEAK_TIE * (1 - prepared.random_share() / TOO_RANDOM)
     irrelevance = prepared.irrelevance()
     return max(irrelevance, weak_tie), 1 - irrelevance
+
+
+def _weak_ties(links: Pairs, n: int, trust: float) -> Floats:
+    """Give ``trust`` to links that close a triangle. The others catch up as it goes from ½ to 1."""
+    held = np.full(links.size, max(2 * trust - 1, 0.0))
+    if 0 < trust < 1:
+        held[shared_neighbors(links, links, n) > 0] = trust
+    return held
+
+
+def _coupled(comparison: Comparison) -> Pairs:
+    """Return the unlinked pairs that share references. They have the say that features lack."""
+    witness = comparison.witness
+    assert witness
+    return Pairs(*sparse.triu(witness.relations - witness.A).nonzero())
 
 
 def _founded(near: Pairs, comparison: Comparison) -> Pairs:
@@ -167,6 +192,7 @@ def smooth_features(
     missing: Missing = "error",
     column_types: ColumnTypes = "auto",
     strength: str | None = None,
+    references: str | None = "references",
     nodelist: Iterable[Hashable] | None = None,
 ) -> pd.DataFrame:
     """Condense the features of a network's nodes, and smooth them over its links.
@@ -192,6 +218,9 @@ def smooth_features(
         category, and the rest as measurements, with "mixed" between 30 and 70% of zeros.
     strength : str, optional
         An edge attribute by which links count for more.
+    references : str or None
+        The node attribute that lists what a node cites, used if the nodes have it. Nodes that cite
+        the same works outside G count as linked while their features are smoothed.
     nodelist : iterable, optional
         The nodes that the rows of a bare matrix belong to.
 
@@ -218,9 +247,9 @@ def smooth_features(
     ((40, 6), True)
     """
     h = share_or_auto("smoothing", smoothing, least=-1)
-    given = Attributed(G, features, nodelist, missing, column_types, strength)
-    prepared, report = given.prepare(*given.links())
-    h = prepared.smoothing() if h is None else h
-    table = pd.DataFrame(prepared.smoothed(h), node_index(G))
+    given = Attributed(G, features, nodelist, missing, column_types, strength, references)
+    witness, report = given.witness(*given.links())
+    h = witness.prepared.smoothing() if h is None else h
+    table = pd.DataFrame(witness.prepared.smoothed(h), node_index(G))
     table.attrs.update(report, smoothing=h)
     return table

@@ -9,6 +9,7 @@ COUNTS = {
     "files_skipped": "Files not read",
     "pages_skipped": "Pages that are no articles",
     "redirects": "Redirects followed",
+    "bad_front_matter": "Notes whose front matter is no YAML",
     "stray_lines": "Lines outside the records skipped",
     "incomplete_records": "Records that seem cut off",
     "unnamed_references": "References that name no work",

@@ -44,7 +44,7 @@ class Links(NamedTuple):
         directed = self.directed if directed is None else directed
         texts = np.array([*known, *self.ids], dtype=object)
         rows = pd.factorize(np.array(id_keys(texts), dtype=object))[0]
-        nodes, rows = as_nodes(texts[np.unique(rows, return_index=True)[1]]), rows[len(known) :]
+        nodes, rows = as_nodes(list(texts[np.unique(rows, True)[1]])), rows[len(known) :]
         ends = rows[self.ends]
         tails, heads = ends.T if directed else (ends.min(axis=1), ends.max(axis=1))
         kept, parallel = _merge_repeats(tails * len(nodes) + heads, self.records)

@@ -23,9 +23,9 @@ from nx_ddpg.io.ids import any_shared, id_keys
 from nx_ddpg.io.labels import attribute_columns, caption_column, label_column, one_label_a_line
 from nx_ddpg.io.matlab import read_matlab
 from nx_ddpg.io.matrices import MATRIX_FORMATS, read_matrix
+from nx_ddpg.io.mixed_rows import records
 from nx_ddpg.io.nested import VALUE
 from nx_ddpg.io.paths import PathLike, format_of, open_file, read_text
-from nx_ddpg.io.mixed_rows import records
 from nx_ddpg.io.tables import Table, are_integers
 
 #: The graph attribute that lists the attributes whose words are an export's features, as JSON text.

@@ -90,7 +90,7 @@ def draw_map(
             ("kept links", pairs.take(~added), KEPT),
         ]
     classes = read_classes(G, labels)
-    texts = _hover_texts(G, title, shown_attributes(G, show), classes, pairs)
+    texts = _hover_texts(G, title, shown_attributes(G, show or ()), classes, pairs)
     xy = node_positions(G, layout(G, weight=weight) if positions is None else positions)
     lines = [_lines(xy, name, links, color) for name, links, color in layers if links.size]
     names = _names(xy, classes, degrees_of(pairs, len(G)) > 0)

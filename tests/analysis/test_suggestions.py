@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 import nx_ddpg as nd
-from nx_ddpg._answers import paths
+from nx_ddpg._neighbors import paths
 from nx_ddpg._utils.arrays import Pairs
 
 
@@ -113,7 +113,7 @@ def test_any_small_graph(n, m, width, seed):
 def test_paths_agree_with_dense_products(work, monkeypatch):
     monkeypatch.setattr(paths._blocks, "__defaults__", (work,))
     A, B = (sparse.random_array((30, 30), density=0.3, rng=seed, format="csr") for seed in (0, 1))
-    arcs, weights = Pairs(*np.indices((30, 30)).reshape(2, -1)), np.arange(30.0)[:, None]
+    arcs, weights = Pairs(*np.indices((30, 30)).reshape(2, -1)), np.arange(30.0)
     expected = (A.toarray() * weights.T) @ B.toarray().T
     np.testing.assert_allclose(paths.path_sums(A, B, arcs, weights).reshape(30, 30), expected)
     product = (A @ B).toarray() * (A.toarray() + np.eye(30) == 0)
@@ -167,7 +167,11 @@ def test_reasons_agree_with_the_numbers(learn, options):
     nearest = linked.melt("dissimilarity", ["source", "target"]).groupby("value")["dissimilarity"]
     nearer = sum(table[end].map(nearest.min()) < values for end in ("source", "target"))
     removed, scale = table["status"] == "removed", H.graph["scale"]
+    fails = table["score"] < H.graph.get("reject", 0)
     claims = {
+        "looks like chance": removed & fails,
+        "looks like chance, but holds the network together": fails & (table["weight"] == 0.002),
+        "unlike chance": ~removed & ~fails,
         "taken on trust": (table["status"] == "kept") & (H.graph["link_trust"] > 0),
         "holds the network together": np.isclose(table["weight"], 0.3),
         "similar": ~removed & (values <= values.median()) & (values <= scale / 2),

@@ -122,7 +122,7 @@ def test_a_summary_does_not_repeat_an_earlier_report():
 
 
 def test_explain_lists_every_link():
-    summary = facts(f"{REFINE} --explain why.csv")
+    summary = facts(f"{REFINE} --link-trust 0 --explain why.csv")
     assert pd.read_csv("why.csv")["status"].value_counts()["removed"] == summary["links_removed"]
 
 

@@ -180,7 +180,7 @@ def test_strong_links_count_for_more(call):
     )
     nx.set_edge_attributes(G, dict.fromkeys(GOOD.edges, 30), "calls")
     plain, strong = call(G, WORDS), call(G, WORDS, strength="calls")
-    kept = [sum(H.has_edge(*edge) for edge in GOOD.edges) for H in (plain, strong)]
+    kept = [H.edge_subgraph(GOOD.edges).size("weight") for H in (plain, strong)]
     assert kept[1] > 1.1 * kept[0]
     assert accuracy(strong) >= accuracy(plain)
     pd.testing.assert_frame_equal(nd.explain_edges(G, strong, WORDS), nd.explain_edges(G, strong))

@@ -183,7 +183,7 @@ def test_auto_lam_is_neither_empty_nor_saturated(dimensions, n_neighbors):
 def test_refinement_thins_a_dense_network_and_spares_a_sparse_one(smoothing, degree, least, most):
     G, _, y = planted(0.8, degree)
     X = word_counts(y, 0.8, np.random.default_rng(0), vocabulary=200)
-    H = nd.refine_graph(G, X, smoothing=smoothing)
+    H = nd.refine_graph(G, X, smoothing=smoothing, link_trust=0)
     assert least < H.number_of_edges() / G.number_of_edges() < most
     assert nx.number_connected_components(H) == nx.number_connected_components(G)
 
@@ -191,7 +191,7 @@ def test_refinement_thins_a_dense_network_and_spares_a_sparse_one(smoothing, deg
 def test_refinement_of_two_clear_groups_removes_only_the_links_between_them():
     G = nx.barbell_graph(5, 0)
     X = np.repeat(np.eye(2), 5, axis=0) + 0.1 * np.random.default_rng(0).random((10, 2))
-    H = nd.refine_graph(nx.Graph([*G.edges, (0, 9), (1, 8)]), dict(enumerate(X)))
+    H = nd.refine_graph(nx.Graph([*G.edges, (0, 9), (1, 8)]), dict(enumerate(X)), link_trust=0)
     assert nx.utils.edges_equal(H.edges, G.edges)
 
 

@@ -18,7 +18,7 @@ from tests.plotting.test_layout import movement
     [
         ("learn nodes.csv", "left (15)"),
         ("sg nodes.csv", "left (15)"),
-        (REFINE, "removed links ("),
+        (f"{REFINE} --link-trust 0", "removed links ("),
         ("rewire links.csv --features nodes.csv", "added links ("),
         ("propagate links.csv --labels seeds.csv", "left ("),
         ("classify links.csv --features nodes.csv", "left (15)"),
@@ -68,7 +68,10 @@ def test_a_rerun_starts_from_a_stored_layout(suffix):
         ("plot links.csv --show label -o a.png", "--show has no effect without an html map"),
         ("learn nodes.csv --show label -o a.csv", "--show has no effect without an html map"),
         ("plot links.csv --start links.csv -o a.html", "links.csv holds no positions"),
-        (f"{REFINE} --start links.csv -o a.graphml", "--start goes with --layout"),
+        (
+            f"{REFINE} --no-layout --start links.csv -o a.graphml",
+            "--start goes with a graph file's layout",
+        ),
     ],
 )
 def test_what_cannot_be_drawn_is_refused(command, message):

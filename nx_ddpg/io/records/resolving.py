@@ -33,7 +33,7 @@ def resolve_references(records: list[Record], counts: Counter[str]) -> None:
     index, outside = _Index(records), _Outside()
     names: dict[str, str | Match] = {}
     texts = dict.fromkeys(chain.from_iterable(record.references for record in records))
-    # Those with a DOI come first, so that it can name the others. The order of records is no matter.
+    # Those with a DOI come first, so that it can name the others. Sorting ignores the file order.
     for text in sorted(texts, key=lambda text: ("10." not in text, text)):
         if match := index.by_id(text):
             names[text] = match

@@ -48,9 +48,9 @@ def ris_fields(lines: Iterable[str], counts: Counter[str]) -> Iterator[Fields]:
         notes = "\n".join(fields.pop("N1", []))
         # Scopus ends its notes with the references, one a line.
         notes, *cited = re.split(r"(?m)^References: ", notes, maxsplit=1)
-        fields |= {"N1": notes.splitlines()} | {"References": text for text in cited}
-        if "References" in fields:
-            fields["References"] = fields["References"].replace("\n", " ")
+        fields["N1"] = notes.splitlines()
+        if cited:
+            fields["References"] = cited[0].replace("\n", " ")
         yield _unwrapped(fields, lists={"AU", "A1", "KW", "CR"})
 
 
