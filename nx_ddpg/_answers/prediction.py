@@ -18,8 +18,8 @@ from nx_ddpg._utils.arrays import Floats, Mask, Pairs
 NEIGHBORS = 10
 #: The share of the links that the probabilities take to be missing.
 MISSING = 0.1
-#: The second fit sees as many of the best candidates as there are links, and at least so many.
-LEAST_CLOSE = 500
+#: A second fit, among the likeliest pairs, needs this many links there.
+LEAST_CLOSE = 100
 #: Near-duplicates differ by less than this times the squared dissimilarity of typical neighbours.
 #: That is a cosine above 0.9 for texts, and next to nothing where few columns make many alike.
 DUPLICATE = 0.15
@@ -62,9 +62,10 @@ def predict_links(witness: Witness, count: int, search: str, seed: int) -> Predi
     predictors = np.column_stack([predictors, np.log1p(_linked(by_features, A, listed))])
     log_odds = fit_log_odds(predictors, is_link, weights)
     # What tells the best candidates apart differs from what tells them from random pairs.
-    count = max(links.size, LEAST_CLOSE)
-    if pairs.size > count and (close := log_odds >= np.sort(log_odds[: pairs.size])[-count]).any():
-        log_odds = fit_log_odds(predictors, is_link, weights * close)
+    close = log_odds > np.sort(log_odds[: pairs.size])[::-1][: links.size].min(initial=np.inf)
+    if (close & is_link).sum() >= LEAST_CLOSE:
+        refitted = fit_log_odds(predictors, is_link, weights * close)
+        log_odds = np.where(close, refitted, log_odds.clip(max=refitted[close].min()))
     probabilities = special.expit(log_odds[: pairs.size] + special.logit(MISSING))
     similarity = evidence.similarity[: pairs.size]
     typical = np.median(1 - by_features.data) if by_features.nnz else 0.0
