@@ -5,18 +5,23 @@ python -m benchmarks.exports speed [FILE ...]    Beside metaknowledge, on Web of
 python -m benchmarks.exports growth              Reading and refining 5,000 and 50,000 records.
 """
 
+import collections
 import re
 import sys
 import tempfile
 from collections import Counter
+from collections.abc import Hashable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 import nx_ddpg as nd
-from benchmarks.harness import GIB, best_time, in_fresh_process, table, timed
+from benchmarks.harness import GIB, in_fresh_process, table, timed
+from nx_ddpg._convert.build import gc_paused
 from nx_ddpg.io.ids import dois_in
+from nx_ddpg.io.records.collection import read_records
 from nx_ddpg.io.records.record import Record
 from nx_ddpg.io.records.resolving import resolve_references
 from nx_ddpg.io.records.sources import source_of
@@ -82,30 +87,28 @@ def write_export(path, n, seed=0):
         file.write("EF\n")
 
 
-def _ours(path):
-    return best_time(lambda: nd.read_network(path), 3)
-
-
-def _metaknowledge(path):
-    import collections.abc
-
-    collections.Hashable = collections.abc.Hashable
+def speed(*paths):
+    """metaknowledge builds no features, so the ratio is to reading, matching and the graph."""
+    collections.Hashable = Hashable  # metaknowledge needs this old name.
     import metaknowledge
 
     metaknowledge.VERBOSE_MODE = False
-    return best_time(lambda: metaknowledge.RecordCollection(str(path)).networkCitation(), 3)
 
+    def matched(path):
+        with gc_paused():
+            records = read_records([path], None, Counter())
+            return records.links(outside=False).graph([], None, Counter())
 
-def speed(*paths):
+    calls = nd.read_network, matched, lambda p: metaknowledge.RecordCollection(p).networkCitation()
     with tempfile.TemporaryDirectory() as folder:
         write_export(made_up := Path(folder, "5,000 made-up records.txt"), 5000)
         rows = []
         for path in *paths, made_up:
-            ours, theirs = (in_fresh_process(read, path)[0] for read in (_ours, _metaknowledge))
-            rows.append(
-                [Path(path).name, f"{ours:.2f} s", f"{theirs:.2f} s", f"{theirs / ours:.1f}"]
-            )
-    print(table(["file", "`read_network`", "metaknowledge", "ratio"], rows))
+            runs = [[timed(partial(call, str(path)))[0] for call in calls] for _ in range(5)]
+            whole, ours, theirs = np.min(runs, axis=0)
+            seconds = (f"{value:.2f} s" for value in (whole, ours, theirs))
+            rows.append([Path(path).name, *seconds, f"{theirs / ours:.1f}"])
+    print(table(["file", "`read_network`", "without features", "metaknowledge", "ratio"], rows))
 
 
 def _read_and_refine(warm_up, path):

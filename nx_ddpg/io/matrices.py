@@ -1,6 +1,7 @@
 """Matrices in files, and their rows as node attributes."""
 
 import re
+from copy import copy
 from io import BytesIO
 from itertools import pairwise
 from typing import IO, Any
@@ -125,12 +126,10 @@ def node_vectors(matrix: Matrix) -> list[Any]:
     if not sparse.issparse(matrix):
         return list(matrix)
     matrix = sparse.csr_array(matrix)
-    return [
-        _sparse_row(matrix.data[start:stop], matrix.indices[start:stop], matrix.shape[1])
-        for start, stop in pairwise(matrix.indptr.tolist())
-    ]
-
-
-def _sparse_row(values: np.ndarray, columns: np.ndarray, width: int) -> sparse.csr_array:
-    bounds = np.array([0, len(columns)], dtype=columns.dtype)
-    return sparse.csr_array((values, columns, bounds), shape=(1, width))
+    template, rows = sparse.csr_array((1, matrix.shape[1])), []
+    bounds = np.column_stack([0 * matrix.indptr[1:], np.diff(matrix.indptr)])
+    for row_bounds, (start, stop) in zip(bounds, pairwise(matrix.indptr.tolist()), strict=True):
+        rows.append(row := copy(template))  # The constructor's checks take ten times as long.
+        row.data, row.indices = matrix.data[start:stop], matrix.indices[start:stop]
+        row.indptr = row_bounds
+    return rows

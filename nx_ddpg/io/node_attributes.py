@@ -13,9 +13,12 @@ Attributes: TypeAlias = Mapping[str, Mapping[Hashable, Any]]
 
 def set_attributes(nodes: Nodes, new: Attributes) -> None:
     """Set attributes in place. One whose values would change is kept as ``original_<name>``."""
-    taken = set(new).union(*nodes.values())
+    present = set().union(*nodes.values())
+    taken = present | set(new)
     for name, values in new.items():
-        holders = {node: data for node, data in nodes.items() if name in data}
+        holders = (
+            {node: data for node, data in nodes.items() if name in data} if name in present else {}
+        )
         if not all(_same(data[name], values.get(node)) for node, data in holders.items()):
             original = unused_name(name, taken)
             for data in holders.values():

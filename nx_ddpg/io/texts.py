@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
+from itertools import filterfalse
 from statistics import median
 from typing import Any, NamedTuple
 
@@ -12,6 +13,7 @@ from nx_ddpg._convert.points import as_matrix
 from nx_ddpg._features.words import tf_idf
 from nx_ddpg.io.tables import Table, cell_text
 
+_WORD = re.compile(r"\w\w+")
 #: What databases write in place of a text.
 _PLACEHOLDER = re.compile(
     r"(?i)\W*(n/?a|nan|null|none|no (abstract|title)( is)?( available| provided)?"
@@ -37,7 +39,7 @@ def text_features(
     placeholders: Collection[str] | None,
 ) -> Words:
     """Return the TF-IDF of these columns' words. A row without any is all zeros."""
-    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer
+    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
     columns, ignored = [], Counter[str]()
     for name in names:
@@ -50,11 +52,9 @@ def text_features(
         raise ValueError(f"the column {' and '.join(map(repr, names))} is empty{held}")
     if isinstance(stop_words, bool):
         stop_words = ENGLISH_STOP_WORDS if stop_words else ()
-    skipped, split = {word.lower() for word in stop_words}, CountVectorizer().build_analyzer()
-    documents = (split(" ".join(parts)) for parts in zip(*columns, strict=True))
-    words = word_counts(
-        [word for word in document if word not in skipped] for document in documents
-    )
+    is_skipped = {word.lower() for word in stop_words}.__contains__
+    documents = (_WORD.findall(" ".join(parts).lower()) for parts in zip(*columns, strict=True))
+    words = word_counts(filterfalse(is_skipped, document) for document in documents)
     return Words(as_matrix(tf_idf(words.matrix)), words.vocabulary, ignored)
 
 

@@ -28,6 +28,7 @@ _AUTHORS = re.compile(rf"(?:(?>{_AUTHOR}(?:[,;] ?|$)))+(?:(?i:et al)\.,? ?)?")
 _VOLUME = re.compile(r", (\d+)(?: ?\([^)]*\))?(?=[,.]|$)")
 _PAGE = re.compile(r", (?:pp?\.|art\. no\.) ?(\w+)", re.IGNORECASE)
 _TRAILING_INITIALS = re.compile(r"(?: [A-Z]{2,3}|(?:[ .-]+[A-Z])+\.?)(?: (?i:jr)\.?)?$")
+_WORD, _MARKUP = re.compile(r"[^\W_]+"), re.compile(r"</?\w+>|&amp;")
 _PARTICLES = re.compile(r"^(?:van|von|de[rnl]?|l[ae]|d[aio])+(?=..)")
 #: Words that an abbreviated name leaves out, or cuts to one letter.
 _MINOR_WORDS = frozenset(
@@ -55,8 +56,8 @@ class Citation(NamedTuple):
     @property
     def place(self) -> str | None:
         """The first author, year, volume and first page, if all are known."""
-        parts = self[:4]
-        return " ".join(parts) if all(parts) else None
+        surname, year, volume, page, _, _ = self
+        return f"{surname} {year} {volume} {page}" if surname and year and volume and page else None
 
     @property
     def outlet(self) -> str | None:
@@ -90,7 +91,7 @@ def split_references(text: str) -> list[str]:
 def parse_reference(text: str) -> Citation:
     if found := _WOS.match(text):
         author, year, source, volume, page = found.groups("")
-        if not _YEAR.search(text, 0, found.end()):
+        if "(" not in text or not _YEAR.search(text, 0, found.end()):
             source = "" if source.startswith("DOI ") else abbreviation(source)
             return Citation(_cited_surname(author), year, number(volume), number(page), source)
     if not (dates := list(_YEAR.finditer(text))):
@@ -140,6 +141,7 @@ def abbreviation(name: str) -> str:
     return "".join(major[:3])
 
 
+@lru_cache(1 << 16)
 def number(text: str) -> str:
     """Spell a volume or a page one way, even if a spreadsheet has made it a decimal."""
     return text.lstrip("0").removesuffix(".0").lower()
@@ -149,7 +151,7 @@ def words(text: str) -> list[str]:
     """Return the words without case, accents and markup."""
     if not text.isascii():
         text = unicodedata.normalize("NFKD", text.casefold()).translate(_UNACCENTED)
-    return re.findall(r"[^\W_]+", re.sub(r"</?\w+>|&amp;", "", text.casefold()))
+    return _WORD.findall(_MARKUP.sub("", text.casefold()))
 
 
 def squeezed(text: str) -> str:

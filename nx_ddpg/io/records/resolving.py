@@ -34,22 +34,22 @@ def resolve_references(records: list[Record], counts: Counter[str]) -> None:
     names: dict[str, str | Match] = {}
     texts = dict.fromkeys(chain.from_iterable(record.references for record in records))
     # Those with a DOI come first, so that it can name the others. Sorting ignores the file order.
-    for text in sorted(texts, key=lambda text: ("10." not in text, text)):
-        if match := index.by_id(text):
+    for text in sorted(sorted(texts), key=lambda text: "10." not in text):
+        if " " not in text and (match := index.by_id(text)):
             names[text] = match
         elif not _UNNAMED.fullmatch(text):
-            dois, citation = dois_in(text), parse_reference(text)
+            dois, citation = dois_in(text) if "10." in text else [], parse_reference(text)
             names[text] = index.find(dois, citation) or outside.name(text, dois, citation)
 
     for record in records:
+        found = list(map(names.get, record.references))
         rules: dict[str, str] = {}
-        for text in record.references:
-            if (name := names.get(text)) is None:
-                counts["unnamed_references"] += 1
-            elif isinstance(name, str):
+        for name in filter(None, found):
+            if isinstance(name, str):
                 rules.setdefault(name, "references_outside")
             else:
                 rules |= {cited: name.rule for cited in name.ids if cited not in rules}
+        counts["unnamed_references"] += found.count(None)
         counts["self_references"] += rules.pop(record.id, None) is not None
         counts.update(rules.values())
         record.references = list(rules)
@@ -67,19 +67,28 @@ class _Index:
     def __init__(self, records: list[Record]) -> None:
         self.ids = {key: one.id for one in records for key in (id_key(one.id), *one.keys)}
         self.entries: dict[str | None, list[_Entry]] = defaultdict(list)
+        #: Each first author and year.
+        self.authors: set[tuple[str, str]] = set()
         for record in records:
             citation = citation_of(record)
+            self.authors.add(citation[:2])
             keys = {record.doi, citation.place, citation.outlet}
             keys |= {citation._replace(volume="").outlet, f"{record.year} {squeezed(record.title)}"}
             for key in filter(None, keys):
                 self.entries[key].append(_Entry(record.id, record.doi, citation))
 
     def by_id(self, text: str) -> Match | None:
-        cited = None if " " in text else self.ids.get(id_key(text))
+        cited = self.ids.get(id_key(text))
         return None if cited is None else Match((cited,), "matched_by_id")
 
     def find(self, dois: list[str], citation: Citation) -> Match | None:
         """Try the rules, the surest first. One that fits several records decides nothing."""
+        if (
+            not citation.rest
+            and self.entries.keys().isdisjoint(dois)
+            and citation[:2] not in self.authors
+        ):
+            return None  # As for most references.
         if proven := [found[0].id for doi in dois if len(found := self._at(doi)) == 1]:
             return Match(tuple(proven), "matched_by_doi")
         for rule, entries in self._candidates(dois, citation):
@@ -121,21 +130,15 @@ class _Outside:
         self.names: dict[str, str | None] = {}
 
     def name(self, text: str, dois: list[str], citation: Citation) -> str:
-        key = (citation.place or citation.outlet) if citation.page else citation.outlet
-        if citation.page and not citation.place:
-            key = key and f"{key} {citation.page}"
-        elif not citation.page and citation.volume and citation.rest:
-            key = None  # Its title alone tells it from the author's others in that volume.
+        if citation.page:
+            key = citation.place or ((outlet := citation.outlet) and f"{outlet} {citation.page}")
+        else:  # Without a page, only its title tells it from the author's others in that volume.
+            key = None if citation.volume and citation.rest else citation.outlet
         if not dois:
-            return self._first([key or work_key(text) or squeezed(text)], text)
-        name = self._first(dois, dois[0])
+            return self.names.setdefault(key or work_key(text) or squeezed(text), text) or text
+        name = next(filter(None, map(self.names.get, dois)), dois[0])
+        for doi in dois:
+            self.names.setdefault(doi, name)
         if key and self.names.setdefault(key, name) != name:
             self.names[key] = None
-        return name
-
-    def _first(self, keys: list[str], name: str) -> str:
-        """Return the name that one of the keys has already, or give them all this one."""
-        name = next(filter(None, map(self.names.get, keys)), name)
-        for key in keys:
-            self.names.setdefault(key, name)
         return name

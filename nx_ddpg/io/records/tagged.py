@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from rispy import RisParser, WokParser
+from rispy import RisParser
 
 from nx_ddpg.io.records.schemas import Fields
 
@@ -13,7 +13,7 @@ _WOS_LISTS = frozenset({"AU", "AF", "BA", "BF", "CA", "GP", "BE", "CR", "C1"})
 #: What stands around the records, and is no loss.
 _FRAME = re.compile(r"\s*$|FN |VR |EF\s*$|\d+\.\s*$")
 _PUBMED_TAG = re.compile(r"([A-Z][A-Z0-9 ]{3})-(?: |$)")
-_WOS_LINE = re.compile(r"[A-Z][A-Z0-9](?: |$)|  |$")
+_WOS_FIELD, _WOS_TAG = re.compile(r"\n(?!  |\n)"), re.compile(r"[A-Z][A-Z0-9](?:\s|$)")
 
 
 class _EveryTag(dict[str, str]):
@@ -35,16 +35,19 @@ class _PubMedParser(RisParser):
 
 def wos_fields(lines: Iterable[str], counts: Counter[str]) -> Iterator[Fields]:
     for first, record in _records(lines, "PT ", r"ER\s*$", counts):
-        if not all(map(_WOS_LINE.match, record)):
-            at = next(at for at, line in enumerate(record) if not _WOS_LINE.match(line))
-            raise ValueError(f"line {first + at} starts with neither a tag nor an indent")
-        fields = _parsed(WokParser, [line for line in record if line != "\n"])
+        fields: Fields = {}
+        for field in _WOS_FIELD.split(record.rstrip())[:-1]:  # rispy takes five times as long.
+            if not _WOS_TAG.match(field):
+                line = first + record.count("\n", 0, record.index("\n" + field) + 1)
+                raise ValueError(f"line {line} starts with neither a tag nor an indent")
+            if items := list(filter(None, map(str.strip, field[3:].split("\n")))):
+                fields.setdefault(field[:2], []).extend(items)
         yield {tag: text if tag in _WOS_LISTS else " ".join(text) for tag, text in fields.items()}
 
 
 def ris_fields(lines: Iterable[str], counts: Counter[str]) -> Iterator[Fields]:
     for _, record in _records(lines, "TY  -", r"ER\s+-|ER\s*$", counts):
-        fields: Fields = _parsed(RisParser, [*record[:-1], "ER  -"])
+        fields: Fields = _parsed(RisParser, [*record.rstrip().split("\n")[:-1], "ER  -"])
         notes = "\n".join(fields.pop("N1", []))
         # Scopus ends its notes with the references, one a line.
         notes, *cited = re.split(r"(?m)^References: ", notes, maxsplit=1)
@@ -58,10 +61,10 @@ def pubmed_fields(lines: Iterable[str], counts: Counter[str]) -> Iterator[Fields
     """PubMed marks no record's end, but closes each article's with its source, the tag SO."""
     for first, record in _records(lines, "PMID-", None, counts):
         unfolded: list[str] = []
-        for number, line in enumerate(record, first):
+        for number, line in enumerate(record.split("\n"), first):
             if _PUBMED_TAG.match(line):
                 unfolded.append(line.rstrip())
-            elif line[0].isspace():
+            elif not line[:1].strip():
                 unfolded[-1] = f"{unfolded[-1]} {line.strip()}"
             else:
                 raise ValueError(f"line {number} starts with neither a tag nor an indent")
@@ -74,20 +77,22 @@ def pubmed_fields(lines: Iterable[str], counts: Counter[str]) -> Iterator[Fields
 
 def _records(
     lines: Iterable[str], start: str, end: str | None, counts: Counter[str]
-) -> Iterator[tuple[int, list[str]]]:
-    """Yield each record's first line number and its lines. rispy would drop one that is cut off."""
-    first, record = 0, list[str]()
+) -> Iterator[tuple[int, str]]:
+    """Yield each record's first line number and its text. rispy would drop one that is cut off."""
+    first, record, marks = 0, list[str](), ("E", start[0])
     for number, line in enumerate(lines, 1):
-        if line.startswith(start):
+        if record and line[:1] not in marks:  # Most lines, so they are dealt with first.
+            record.append(line)
+        elif line.startswith(start):
             if record and end:
                 break
             if record:
-                yield first, record
+                yield first, "".join(record)
             first, record = number, [line]
         elif record:
             record.append(line)
             if end and line.startswith("ER") and re.match(end, line):
-                yield first, record
+                yield first, "".join(record)
                 record = []
         elif end and re.match(end, line):
             raise ValueError(f"line {number} ends a record that has no start, {start.strip()!r}")
@@ -98,7 +103,7 @@ def _records(
             f"the record that starts on line {first} is cut off, as it has no ER; export it again"
         )
     if record:
-        yield first, record
+        yield first, "".join(record)
 
 
 def _parsed(parser: type[RisParser], lines: list[str]) -> dict[str, list[str]]:
