@@ -10,6 +10,7 @@ from click.testing import CliRunner
 
 import nx_ddpg as nd
 from nx_ddpg.cli import main
+from tests import bibliographies
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -18,6 +19,8 @@ RECIPES = ROOT / "docs" / "recipes.md"
 EXAMPLE = re.compile(r"^```(python|sh)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 #: The files that the shell examples take for the user's own.
 OWN_FILES = {
+    "wos-scientometrics.txt": bibliographies.wos_text(),
+    "pubmed.nbib": bibliographies.pubmed(),
     "works.csv": "id,title,abstract,referenced_works\n"
     "W1,Sparse graphs,Learning a graph,W2|W9\nW2,Graphs from data,A sparse graph,W3\n"
     "W3,Protein folding,Folding at scale,\nW4,Folding by simulation,A protein,W3|W9\n",
@@ -45,7 +48,7 @@ def test_examples_run(page, tmp_path, monkeypatch, request):
             shutil.copyfile(path, tmp_path / path.name)
     monkeypatch.chdir(tmp_path)
     for file, text in OWN_FILES.items():
-        Path(file).write_text(text)
+        Path(file).write_text(text, "utf-8")
     namespace = {}
     for language, code in examples:
         if language == "python":

@@ -11,6 +11,7 @@ COUNTS = {
     "redirects": "Redirects followed",
     "bad_front_matter": "Notes whose front matter is no YAML",
     "stray_lines": "Lines outside the records skipped",
+    "empty_records": "Records skipped for lack of a title, text, id and references",
     "incomplete_records": "Records that seem cut off",
     "unnamed_references": "References that name no work",
     "self_references": "References of a work to itself",

@@ -108,6 +108,22 @@ def test_a_cut_off_file_is_refused_with_its_line(load, name):
         load({name: text[: text.rindex("Trees as") + 5]})
 
 
+@pytest.mark.parametrize(
+    ("name", "edit"),
+    [
+        ("scopus.csv", lambda text: text.replace("Title", "TITLE").replace("EID", "eid")),
+        ("old-scopus.csv", lambda text: re.sub(r"(?<=[,.)]) ", "\xa0", text)),
+        ("savedrecs.tsv", lambda text: text.replace("\t2020\t", "\t2,020\t")),
+        ("savedrecs.bib", lambda text: text.replace("\n", " \n")),
+        ("bibliometrix.csv", lambda text: text + "Total,,,,,,8082,28,1004,,\n"),
+    ],
+)
+def test_a_file_that_was_saved_again_gives_the_same_network(load, name, edit):
+    G = load({name: edit(FILES[name])})
+    assert [year for _, year in G.nodes(data="year")] == [work.year for work in WORKS]
+    assert titled_links(G) == LINKS
+
+
 def test_a_cut_off_pubmed_record_is_counted(load):
     assert load({"a.nbib": made.pubmed()[:-30]}).graph["incomplete_records"] == 1
 

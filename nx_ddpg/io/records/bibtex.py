@@ -43,7 +43,7 @@ def _fields(entry: Any) -> Fields:
     for field in entry.fields:
         name, text = field.key.lower(), str(field.value)
         if name == "cited-references":  # Web of Science ends each with a point and a line.
-            cited = map(_plain, re.split(r"\.\n", text))
+            cited = map(_plain, re.split(r"\.[ \t]*\n", text))
             fields[name] = [reference.removesuffix(".") for reference in cited]
         elif text := _plain(text):
             fields[name] = f"{fields[name]}; {text}" if name in fields else text

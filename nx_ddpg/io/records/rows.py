@@ -39,11 +39,19 @@ class Header(NamedTuple):
 
 def schema_of(names: Sequence[str]) -> Schema | None:
     """Return the database whose export has these columns."""
-    present = set(map(str.strip, names))
     for schema, telling in _TELLING:
+        present = set(_spelled(names, schema))
         if present.intersection(schema.title) and any(columns <= present for columns in telling):
             return None if end_columns(names) else schema
     return None
+
+
+def _spelled(names: Sequence[str], schema: Schema) -> list[str]:
+    """Restore the letter case of the database's columns, in a table that has its ids."""
+    own = {name.lower(): name for part in schema if isinstance(part, tuple) for name in part}
+    restored = [own.get(name.strip().lower(), name.strip()) for name in names]
+    has_ids = not set(schema.id).isdisjoint(restored) and len(set(restored)) == len(set(names))
+    return restored if has_ids else list(map(str.strip, names))
 
 
 def find_header(lines: Sequence[str]) -> Header | None:
@@ -70,9 +78,9 @@ def row_fields(
         if at < header.skipped:
             counts["title_rows"] += any(cells)
         elif not names:
-            names = _names(cells, line)
+            names, written = _names(_spelled(cells, header.schema), line), cells
             last_id = max(map(names.index, set(header.schema.id) & set(names)), default=0)
-        elif cells[: len(names)] == names:
+        elif cells[: len(names)] == written:
             counts["repeated_headers"] += 1
         elif any(cells):
             if len(cells) <= last_id or any(cells[len(names) :]):

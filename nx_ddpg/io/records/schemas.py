@@ -15,6 +15,8 @@ Names: TypeAlias = tuple[str, ...]
 
 #: What stands for no abstract or no author.
 _NOTHING = re.compile(r"\[(?:No [\w ]+ available|Anonymous)\]", re.IGNORECASE)
+#: A spreadsheet may have given it a thousands mark.
+_YEAR = re.compile(r"\b[12][,.\s]?\d{3}")
 #: An id within a longer text, such as the address of a record.
 _EMBEDDED_ID = re.compile(r"2-s2\.0-\d+|https?://(?:www\.)?lens\.org/[\dX-]+")
 
@@ -62,7 +64,7 @@ class Schema(NamedTuple):
             title=_text(_take(fields, self.title)),
             abstract=_text(_take(fields, self.abstract)),
             authors=_items(_take(fields, self.authors), self.split_authors),
-            year=next(map(int, _found(r"\b[12]\d{3}", fields, self.year)), None),
+            year=next((int(y[0] + y[-3:]) for y in _found(_YEAR, fields, self.year)), None),
             venue=_text(_take(fields, self.venue)),
             keywords=_items(_take(fields, self.keywords), self.split_keywords),
             volume=next(iter(_found(r"[\w.]+", fields, self.volume)), ""),
@@ -102,7 +104,7 @@ def _take(fields: Fields, names: Names) -> Any:
 
 def _text(value: Any) -> str:
     text = " ".join(map(str, value)) if isinstance(value, list) else str(value)
-    return "" if _NOTHING.fullmatch(text) else text
+    return "" if _NOTHING.fullmatch(text) else text.replace("\xa0", " ").strip()
 
 
 def _items(value: Any, split: Callable[[str], list[str]]) -> list[str]:

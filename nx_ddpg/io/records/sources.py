@@ -51,7 +51,10 @@ class Source(NamedTuple):
         assert self.schema
         assert self.fields
         with reading(self.path):
-            if not (found := list(map(self.schema.record, self.fields(counts)))):
+            listed = list(map(self.schema.record, self.fields(counts)))
+            found = [r for r in listed if r.title or r.abstract or r.doi or r.keys or r.references]
+            counts["empty_records"] += len(listed) - len(found)
+            if not found:
                 raise ValueError(f"this {self.format} export holds no records")
         return found
 

@@ -12,6 +12,8 @@ from nx_ddpg.io.records.schemas import Fields
 _WOS_LISTS = frozenset({"AU", "AF", "BA", "BF", "CA", "GP", "BE", "CR", "C1"})
 #: What stands around the records, and is no loss.
 _FRAME = re.compile(r"\s*$|FN |VR |EF\s*$|\d+\.\s*$")
+#: A tag as an editor may have respelled it, which rispy would take for more of the last field.
+_RIS_TAG = re.compile(r"^([A-Z][A-Z0-9])[ \xa0]{2}[-–—][ \xa0]", re.MULTILINE)
 _PUBMED_TAG = re.compile(r"([A-Z][A-Z0-9 ]{3})-(?: |$)")
 _WOS_FIELD, _WOS_TAG = re.compile(r"\n(?!  |\n)"), re.compile(r"[A-Z][A-Z0-9](?:\s|$)")
 
@@ -47,7 +49,8 @@ def wos_fields(lines: Iterable[str], counts: Counter[str]) -> Iterator[Fields]:
 
 def ris_fields(lines: Iterable[str], counts: Counter[str]) -> Iterator[Fields]:
     for _, record in _records(lines, "TY  -", r"ER\s+-|ER\s*$", counts):
-        fields: Fields = _parsed(RisParser, [*record.rstrip().split("\n")[:-1], "ER  -"])
+        tagged = _RIS_TAG.sub(r"\1  - ", record).rstrip().split("\n")
+        fields: Fields = _parsed(RisParser, [*tagged[:-1], "ER  -"])
         notes = "\n".join(fields.pop("N1", []))
         # Scopus ends its notes with the references, one a line.
         notes, *cited = re.split(r"(?m)^References: ", notes, maxsplit=1)
