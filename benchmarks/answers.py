@@ -115,14 +115,8 @@ def leave_one_out(constant, values, score):
 
 
 def constants():
-    def found(name):
-        G, X, _ = data.network(name)
-        rest, hidden = split(G, len(SEEDS))
-        return suggested(rest, X, hidden)
-
     rows = [
         leave_one_out("partition.DIFFUSION_STEPS", (0, 1, 4), partial(our_nmi, seeds=[len(SEEDS)])),
-        leave_one_out("prediction.NEIGHBORS", (0, 10), found),
     ]
     print(table(["constant", "mean score by value", "chosen on the other nine"], rows))
 

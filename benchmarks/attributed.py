@@ -142,7 +142,6 @@ def incomplete():
         rows = np.flatnonzero(rng.random(len(y)) >= 0.3)
         graphs = {
             "links": G,
-            "`refine_graph`": nd.refine_graph(G, X),
             "rewired, no features": nd.rewire_graph(G),
             "rewired, noise": nd.rewire_graph(G, rng.normal(size=(len(y), 30))),
             "rewired, 30% missing": nd.rewire_graph(G, X[rows], nodelist=rows, missing="infer"),

@@ -16,7 +16,7 @@ CHANCE_ODDS, CAUTION = 0.75, 4
 #: However clear the other links are, one that outscores this share of random pairs stays.
 MOST_REJECT = 0.85
 #: Half of a sparse network's links close no short cycle, and are real all the same. So links alone
-#: reject only while few score below `MOST_REJECT`: between these shares they lose their say.
+#: have half a say, and lose it as between these shares of them score below `MOST_REJECT`.
 FEW = 0.1, 0.2
 #: Features gain a say as a typical link is more alike than these shares of random pairs.
 TELLING = 0.53, 0.6
@@ -88,7 +88,7 @@ def judge(witness: Witness, pairs: Pairs, strengths: Floats) -> Verdict:
     lead = max(abs((beaten(values) - 0.5) @ is_link) / count for values in contents)
     doubt = np.interp(0.5 + lead - 0.5 / math.sqrt(count), TELLING, (1, 0))  # Less its error.
     reject *= float(
-        1 - doubt * np.interp(np.sum(scores[is_link] < MOST_REJECT) / count, FEW, (0, 1))
+        1 - doubt * np.interp(np.sum(scores[is_link] < MOST_REJECT) / count, FEW, (0.5, 1))
     )
     known = np.where(witness.comparable(pairs), 1, np.nan)
     alike = known * beaten(evidence.similarity), known * beaten(evidence.surroundings)
