@@ -107,7 +107,7 @@ def leave_one_out(constant, values, score):
     """Return the mean score at each value, and when the other networks choose the value."""
     scores = np.empty((len(data.NETWORKS), len(values)))
     for at, value in enumerate(values):
-        with patch(f"nx_ddpg._answers.{constant}", value):
+        with patch(f"nx_ddpg.communities._{constant}", value):
             scores[:, at] = [score(name) for name in data.NETWORKS]
     chosen = (scores.sum(axis=0) - scores).argmax(axis=1)
     means = ", ".join(f"{v}: {s:.1f}" for v, s in zip(values, scores.mean(axis=0), strict=True))

@@ -23,9 +23,10 @@ from benchmarks import data, inputs
 from benchmarks.data import NETWORKS, at_random, per_class, seeds_at
 from benchmarks.harness import GIB, best_time, in_fresh_process, table, timed
 from benchmarks.networks import measurements, planted_links, word_counts
-from nx_ddpg._classification import blend, ridge
 from nx_ddpg._features import directions, network, smoothing
 from nx_ddpg.graphs import rewire
+from nx_ddpg.labels import _blend as blend
+from nx_ddpg.labels import _ridge as ridge
 
 #: Neither informed a default.
 HELD_OUT = "Cora text", "Cora MiniLM"

@@ -35,8 +35,8 @@ from benchmarks.harness import table, timed
 from benchmarks.inputs import mixture, surface, topics
 from benchmarks.networks import planted_links
 from nx_ddpg import cli, plotting
-from nx_ddpg._spectral.similarity_sums import COMPILED_POINTS
 from nx_ddpg.io.export import write_graph
+from nx_ddpg.projection._similarity_sums import COMPILED_POINTS
 
 #: Seconds after which a measurement is given up.
 PATIENCE = 40

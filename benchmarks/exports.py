@@ -19,7 +19,7 @@ import numpy as np
 
 import nx_ddpg as nd
 from benchmarks.harness import GIB, in_fresh_process, table, timed
-from nx_ddpg._convert.build import gc_paused
+from nx_ddpg._data.build import gc_paused
 from nx_ddpg.io.ids import dois_in
 from nx_ddpg.io.records.collection import read_records
 from nx_ddpg.io.records.record import Record

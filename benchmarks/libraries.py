@@ -19,8 +19,8 @@ from sklearn.neighbors import kneighbors_graph
 import nx_ddpg as nd
 from benchmarks.files import random_graph
 from benchmarks.harness import run_cases
-from nx_ddpg._spectral import spectrum
 from nx_ddpg._utils.arrays import Pairs
+from nx_ddpg.projection import _spectrum as spectrum
 
 #: PyAMG is stopped once it has taken this many times as long as ours.
 PATIENCE = 10
@@ -100,7 +100,8 @@ def multigrid():
 
 
 def thresholded_product():
-    from nx_ddpg._spectral import similarity_sums, thresholded
+    from nx_ddpg.projection import _similarity_sums as similarity_sums
+    from nx_ddpg.projection import _thresholded as thresholded
 
     for width in 16, 64, 256:
         project = partial(nd.slpp, np.random.default_rng(0).standard_normal((6000, width)))
@@ -127,7 +128,7 @@ def sparse_dots():
 
 
 def conjugate_gradients():
-    from nx_ddpg._propagation.conjugate_gradients import PANEL, TOLERANCE, System, solve_panel
+    from nx_ddpg.labels._conjugate_gradients import PANEL, TOLERANCE, System, solve_panel
 
     W = knn(50_000, 3)
     diagonal, sources = W.sum(axis=1) / 0.99, np.eye(W.shape[0], PANEL)
@@ -164,7 +165,7 @@ def cholesky():
 
 
 def bulk_edges():
-    from nx_ddpg._convert.bulk import add_edges
+    from nx_ddpg._data.bulk import add_edges
 
     n, m = 50_000, 500_000
     ends, records = np.random.default_rng(0).integers(n, size=(m, 2)), [{"weight": 1.0}] * m

@@ -18,8 +18,8 @@ from sklearn.preprocessing import scale
 import nx_ddpg as nd
 from benchmarks.data import points
 from benchmarks.harness import table
-from nx_ddpg._spectral import subspace
-from nx_ddpg.analysis import projection
+from nx_ddpg.projection import _subspace as subspace
+from nx_ddpg.projection import linear as projection
 
 SPLITS, MOST_POINTS = 5, 3000
 COMPONENTS = {

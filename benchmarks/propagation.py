@@ -13,8 +13,8 @@ from scipy.spatial import KDTree
 
 import nx_ddpg as nd
 from benchmarks.harness import GIB, best_time, in_fresh_process, table, timed
-from nx_ddpg._propagation.labels import UNLABELLED, propagate
 from nx_ddpg._utils.arrays import Pairs
+from nx_ddpg.labels._propagation import UNLABELLED, propagate
 
 
 def neighbour_graph(n, dimensions, classes, count):

@@ -18,8 +18,12 @@ from scipy import sparse
 import nx_ddpg as nd
 from benchmarks import data
 from benchmarks.harness import table
-from nx_ddpg._convert.weights import weight_matrix
-from nx_ddpg._propagation import auto, labels, noise, priors, rules
+from nx_ddpg._data.weights import weight_matrix
+from nx_ddpg.labels import _auto as auto
+from nx_ddpg.labels import _noise as noise
+from nx_ddpg.labels import _priors as priors
+from nx_ddpg.labels import _propagation as labels
+from nx_ddpg.labels import _rules as rules
 
 #: For each automatic rule, the replacement that takes it out.
 ABLATIONS = {

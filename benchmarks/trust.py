@@ -22,10 +22,10 @@ import nx_ddpg as nd
 from benchmarks import data
 from benchmarks.harness import GIB, in_fresh_process, table
 from benchmarks.seeds import graphs
-from nx_ddpg._propagation import accuracy as estimation
-from nx_ddpg._propagation import selection
-from nx_ddpg._propagation.labels import UNLABELLED, propagate
-from nx_ddpg._propagation.systems import Region
+from nx_ddpg.labels import _accuracy as estimation
+from nx_ddpg.labels import _selection as selection
+from nx_ddpg.labels._propagation import UNLABELLED, propagate
+from nx_ddpg.labels._systems import Region
 
 NETWORKS = "Wiki", "Cora", "Citeseer", "ACM", "WebKB"
 POINT_SETS = "digits", "COIL20", "MNIST", "Isolet", "satimage", "segment", "phoneme", "USPS"

@@ -1,19 +1,7 @@
 from . import datasets as datasets
 from . import plotting as plotting
-from .analysis.classify import Classification as Classification
-from .analysis.classify import classify_nodes as classify_nodes
-from .analysis.communities import Communities as Communities
-from .analysis.communities import find_communities as find_communities
-from .analysis.embedding import mpme_embedding as mpme_embedding
-from .analysis.labels import Propagation as Propagation
-from .analysis.labels import propagate_labels as propagate_labels
-from .analysis.links import explain_edges as explain_edges
-from .analysis.projection import Projection as Projection
-from .analysis.projection import lpp as lpp
-from .analysis.projection import slpp as slpp
-from .analysis.seeds import audit_labels as audit_labels
-from .analysis.seeds import suggest_seeds as suggest_seeds
-from .analysis.suggestions import suggest_links as suggest_links
+from .communities.find import Communities as Communities
+from .communities.find import find_communities as find_communities
 from .estimators import LPP as LPP
 from .estimators import SLPP as SLPP
 from .estimators import DDPGAffinity as DDPGAffinity
@@ -31,5 +19,17 @@ from .graphs.sample_dependent import sample_dependent_graph as sample_dependent_
 from .io.graphml import read_graphml as read_graphml
 from .io.graphml import write_graphml as write_graphml
 from .io.network import read_network as read_network
+from .labels.classify import Classification as Classification
+from .labels.classify import classify_nodes as classify_nodes
+from .labels.propagate import Propagation as Propagation
+from .labels.propagate import propagate_labels as propagate_labels
+from .labels.seeds import audit_labels as audit_labels
+from .labels.seeds import suggest_seeds as suggest_seeds
+from .links.explain import explain_edges as explain_edges
+from .links.suggest import suggest_links as suggest_links
+from .projection.linear import Projection as Projection
+from .projection.linear import lpp as lpp
+from .projection.linear import slpp as slpp
+from .projection.mpme import mpme_embedding as mpme_embedding
 
 __version__: str

@@ -15,7 +15,7 @@ import pooch
 from scipy import io, sparse
 
 from nx_ddpg._utils.arrays import Floats
-from nx_ddpg.io.matrices import labelled_nodes
+from nx_ddpg.io.formats.matrices import labelled_nodes
 
 __all__ = ["load_citeseer", "load_cora", "load_letter", "load_wiki"]
 

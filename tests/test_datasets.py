@@ -7,7 +7,7 @@ import networkx as nx
 import pytest
 
 from nx_ddpg import datasets
-from nx_ddpg._convert.points import as_points
+from nx_ddpg._data.points import as_points
 
 LETTERS = b"Letter,1,2\nT,2,8\nI,5,12\n"
 

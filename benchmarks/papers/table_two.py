@@ -9,10 +9,10 @@ from scipy.spatial.distance import pdist
 import nx_ddpg as nd
 from benchmarks.data import ssl_book, ssl_book_splits
 from benchmarks.harness import table
-from nx_ddpg._convert.metrics import make_metric
-from nx_ddpg._convert.weights import weight_matrix
+from nx_ddpg._data.metrics import make_metric
+from nx_ddpg._data.weights import weight_matrix
 from nx_ddpg._metrics.given import Tabulated
-from nx_ddpg._propagation.labels import UNLABELLED, propagate
+from nx_ddpg.labels._propagation import UNLABELLED, propagate
 
 LAMS = 0.01, 0.1, 1, 10, 100
 DEGREES = 6, 12, 24

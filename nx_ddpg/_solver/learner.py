@@ -10,7 +10,7 @@ from nx_ddpg._metrics.given import Stored, Table, Tabulated
 from nx_ddpg._metrics.scales import DYNAMIC_RANGE, Scales
 from nx_ddpg._neighbors.bridges import beyond_duplicates, bridges
 from nx_ddpg._neighbors.search import Neighbors, nearest
-from nx_ddpg._pairs.spanning import spanning_forest, spanning_forest_of_all_pairs
+from nx_ddpg._neighbors.spanning import spanning_forest, spanning_forest_of_all_pairs
 from nx_ddpg._solver.all_pairs import AllPairsSolver
 from nx_ddpg._solver.auto_lam import lam_for_degree, lam_for_points
 from nx_ddpg._solver.degree import solve_for_degree

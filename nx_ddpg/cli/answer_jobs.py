@@ -1,14 +1,14 @@
 """What the verbs ``suggest-links`` and ``communities`` do."""
 
 import nx_ddpg as nd
-from nx_ddpg._convert.titles import printable, shortened, title_of
+from nx_ddpg._data.titles import printable, shortened, title_of
 from nx_ddpg.cli.jobs import _inference, _start, check_side_table
 from nx_ddpg.cli.options import Job
 from nx_ddpg.cli.outputs import PICTURES, TABLES, WHOLE_GRAPHS
 from nx_ddpg.cli.summaries import file_facts, file_lines
 from nx_ddpg.io.export import write_table
 from nx_ddpg.io.node_attributes import set_attributes
-from nx_ddpg.io.tables import nodes_by_text
+from nx_ddpg.io.tables.table import nodes_by_text
 
 #: The rows that the terminal shows, and the characters of a text in them.
 PRINTED_ROWS, PRINTED_WIDTH = 10, 45

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 import networkx as nx
 
-from nx_ddpg._convert.points import attribute_names
+from nx_ddpg._data.points import attribute_names
 from nx_ddpg.io.counts import forget_counts
-from nx_ddpg.io.drawing import has_captions
-from nx_ddpg.io.graph_files import GRAPH_READERS
-from nx_ddpg.io.matrices import labelled_nodes
+from nx_ddpg.io.formats.drawing import has_captions
+from nx_ddpg.io.formats.graph_files import GRAPH_READERS
+from nx_ddpg.io.formats.matrices import labelled_nodes
 from nx_ddpg.io.network import read_network
 from nx_ddpg.io.paths import format_of, is_bare_name
 from nx_ddpg.io.records.sources import holds_records

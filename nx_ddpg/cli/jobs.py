@@ -11,9 +11,9 @@ import numpy as np
 import pandas as pd
 
 import nx_ddpg as nd
-from nx_ddpg._convert.feature_names import feature_names
-from nx_ddpg._convert.labels import as_labels
-from nx_ddpg._convert.titles import shown_attributes
+from nx_ddpg._data.feature_names import feature_names
+from nx_ddpg._data.labels import as_labels
+from nx_ddpg._data.titles import shown_attributes
 from nx_ddpg._utils.checks import abbreviated
 from nx_ddpg.cli.inputs import Source, load
 from nx_ddpg.cli.options import Job
@@ -36,7 +36,7 @@ from nx_ddpg.cli.summaries import (
     solve_line,
 )
 from nx_ddpg.io.export import write_table
-from nx_ddpg.io.tables import nodes_by_text
+from nx_ddpg.io.tables.table import nodes_by_text
 
 #: From nearly a tree to nearly saturated, for data of any scale.
 SPARSITY_LAMS = (1e-3, 1e-2, 0.1, 1, 10)

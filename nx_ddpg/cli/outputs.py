@@ -15,12 +15,12 @@ import numpy as np
 import pandas as pd
 
 import nx_ddpg as nd
-from nx_ddpg._convert.titles import with_node_columns
+from nx_ddpg._data.titles import with_node_columns
 from nx_ddpg.io import export
 from nx_ddpg.io.network import read_network
-from nx_ddpg.io.nodes import FEATURE_TEXTS
 from nx_ddpg.io.paths import format_of, is_compressed, replacing, writable, writing
-from nx_ddpg.io.tables import nodes_by_text
+from nx_ddpg.io.tables.nodes import FEATURE_TEXTS
+from nx_ddpg.io.tables.table import nodes_by_text
 from nx_ddpg.typing import FeaturesLike, LabelsLike
 
 IMAGES = (".png", ".svg", ".pdf", ".jpg")

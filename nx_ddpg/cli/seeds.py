@@ -6,8 +6,8 @@ import networkx as nx
 import pandas as pd
 
 import nx_ddpg as nd
-from nx_ddpg._convert.frames import node_index
-from nx_ddpg._convert.labels import as_labels
+from nx_ddpg._data.frames import node_index
+from nx_ddpg._data.labels import as_labels
 from nx_ddpg._utils.checks import abbreviated
 from nx_ddpg.cli.jobs import _start, _unlabeled
 from nx_ddpg.cli.options import Job

@@ -6,12 +6,12 @@ from typing import Any
 
 import networkx as nx
 
-from nx_ddpg._convert.feature_names import FEATURE_NAMES
-from nx_ddpg._convert.links import links_of
-from nx_ddpg._convert.report import DISSIMILARITIES, INDEX
-from nx_ddpg._convert.titles import printable
-from nx_ddpg.io.appearance import node_labels
+from nx_ddpg._data.feature_names import FEATURE_NAMES
+from nx_ddpg._data.links import links_of
+from nx_ddpg._data.report import DISSIMILARITIES, INDEX
+from nx_ddpg._data.titles import printable
 from nx_ddpg.io.counts import COUNTS, FILE_FACTS, MATCHES
+from nx_ddpg.io.formats.appearance import node_labels
 
 #: The merges of records that the terminal shows.
 LISTED_MERGES = 5

@@ -9,10 +9,10 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
 from sklearn.utils.validation import validate_data
 
-from nx_ddpg._convert.frames import as_pandas, check_container
-from nx_ddpg._convert.metrics import as_params
-from nx_ddpg._convert.mixed import GOWER, as_table, naming_gower
-from nx_ddpg._convert.points import as_matrix
+from nx_ddpg._data.frames import as_pandas, check_container
+from nx_ddpg._data.metrics import as_params
+from nx_ddpg._data.mixed import GOWER, as_table, naming_gower
+from nx_ddpg._data.points import as_matrix
 from nx_ddpg._utils.arrays import Ints, Matrix
 from nx_ddpg._utils.parallel import workers
 from nx_ddpg.estimators._interpolation import interpolation

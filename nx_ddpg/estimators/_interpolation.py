@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from nx_ddpg._convert.metrics import make_metric
-from nx_ddpg._convert.mixed import GOWER, TableGower
+from nx_ddpg._data.metrics import make_metric
+from nx_ddpg._data.mixed import GOWER, TableGower
 from nx_ddpg._metrics.given import Stored
 from nx_ddpg._neighbors.search import Neighbors, nearest, nearest_among
 from nx_ddpg._utils.arrays import Ints, Matrix

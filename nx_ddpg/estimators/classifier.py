@@ -13,12 +13,12 @@ from sklearn.utils import check_consistent_length, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
 
-from nx_ddpg._convert.labels import as_labels, minus_one_markers
-from nx_ddpg._convert.solving import solving
-from nx_ddpg._propagation.labels import UNLABELLED, propagate
+from nx_ddpg._data.labels import as_labels, minus_one_markers
+from nx_ddpg._data.solving import solving
 from nx_ddpg._utils.arrays import Floats, Ints
 from nx_ddpg._utils.checks import positive_number
 from nx_ddpg.estimators._base import DDPGEstimator
+from nx_ddpg.labels._propagation import UNLABELLED, propagate
 from nx_ddpg.typing import Auto, MatrixLike
 
 

@@ -10,10 +10,10 @@ from sklearn.utils.validation import check_is_fitted
 
 from nx_ddpg._utils.arrays import Floats, Matrix
 from nx_ddpg._utils.checks import one_of
-from nx_ddpg.analysis.projection import Projection, lpp, slpp
 from nx_ddpg.estimators._base import DDPGEstimator, Estimator
 from nx_ddpg.graphs.classic import knn_graph
 from nx_ddpg.graphs.ddpg import ddpg_graph
+from nx_ddpg.projection.linear import Projection, lpp, slpp
 from nx_ddpg.typing import Auto, MatrixLike
 
 

@@ -6,16 +6,16 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
-from nx_ddpg._convert.build import build_graph, check_edges_fit
-from nx_ddpg._convert.points import Points, as_points, check_not_empty
+from nx_ddpg._data.build import build_graph, check_edges_fit
+from nx_ddpg._data.points import Points, as_points, check_not_empty
 from nx_ddpg._metrics.base import Metric
 from nx_ddpg._metrics.extent import winsorized_mean
 from nx_ddpg._neighbors import radius
 from nx_ddpg._neighbors.search import nearest
-from nx_ddpg._pairs import weightings
 from nx_ddpg._utils.arrays import Floats, Pairs
 from nx_ddpg._utils.checks import one_of, positive_integer, positive_number
 from nx_ddpg._utils.parallel import workers
+from nx_ddpg.graphs import _weightings as weightings
 from nx_ddpg.typing import DataLike, FeaturesLike, MetricLike, MetricParams, Weighting
 
 #: A b-matching of this many points takes minutes, and its time grows with their square.
@@ -188,7 +188,7 @@ def b_matching_graph(
     >>> list(b_matching_graph([0, 2, 3, 5], 1).edges)
     [(0, 1), (2, 3)]
     """
-    from nx_ddpg._pairs.b_matching import b_matching
+    from nx_ddpg.graphs._b_matching import b_matching
 
     _check_weighting(weighting, width)
     points = as_points(data, features, nodelist, metric)

@@ -6,11 +6,11 @@ from typing import Any
 import networkx as nx
 from scipy import sparse
 
-from nx_ddpg._convert.attributes import check_weight_name
-from nx_ddpg._convert.build import build_graph
-from nx_ddpg._convert.metrics import BoundMetric
-from nx_ddpg._convert.points import Points, as_points
-from nx_ddpg._convert.solving import solving
+from nx_ddpg._data.attributes import check_weight_name
+from nx_ddpg._data.build import build_graph
+from nx_ddpg._data.metrics import BoundMetric
+from nx_ddpg._data.points import Points, as_points
+from nx_ddpg._data.solving import solving
 from nx_ddpg._metrics.base import Metric
 from nx_ddpg._solver.learner import Learner
 from nx_ddpg._solver.options import Options, Solution

@@ -7,14 +7,14 @@ from functools import partial
 import networkx as nx
 import numpy as np
 
-from nx_ddpg._answers.link_model import judge
-from nx_ddpg._convert.comparison import Attributed, compare, share_or_auto
-from nx_ddpg._convert.network import Network
-from nx_ddpg._convert.solving import solving
-from nx_ddpg._pairs.spanning import spanning_forest
+from nx_ddpg._data.comparison import Attributed, compare, share_or_auto
+from nx_ddpg._data.result import Network
+from nx_ddpg._data.solving import solving
+from nx_ddpg._neighbors.spanning import spanning_forest
 from nx_ddpg._solver.auto_lam import refining_lam
 from nx_ddpg._solver.learner import Learner
 from nx_ddpg._solver.options import Options
+from nx_ddpg.links._model import judge
 from nx_ddpg.typing import (
     Auto,
     ColumnTypes,

@@ -9,18 +9,18 @@ import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from nx_ddpg._answers.link_model import judge
-from nx_ddpg._convert.comparison import Attributed, Comparison, compare, share_or_auto
-from nx_ddpg._convert.frames import node_index
-from nx_ddpg._convert.network import Network
-from nx_ddpg._convert.solving import solving
+from nx_ddpg._data.comparison import Attributed, Comparison, compare, share_or_auto
+from nx_ddpg._data.frames import node_index
+from nx_ddpg._data.result import Network
+from nx_ddpg._data.solving import solving
 from nx_ddpg._neighbors.search import nearest, usual_neighbors
-from nx_ddpg._pairs.triangles import shared_neighbors
+from nx_ddpg._neighbors.triangles import shared_neighbors
 from nx_ddpg._solver.auto_lam import lam_for_degree
 from nx_ddpg._solver.learner import Learner
 from nx_ddpg._solver.options import Options
 from nx_ddpg._utils.arrays import Floats, Pairs
 from nx_ddpg._utils.checks import positive_integer
+from nx_ddpg.links._model import judge
 from nx_ddpg.typing import (
     Auto,
     ColumnTypes,

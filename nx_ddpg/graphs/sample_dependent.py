@@ -4,11 +4,11 @@ from collections.abc import Hashable, Iterable
 
 import networkx as nx
 
-from nx_ddpg._convert.build import build_graph, check_edges_fit
-from nx_ddpg._convert.points import as_points
-from nx_ddpg._pairs.sample_dependent import Similarity
+from nx_ddpg._data.build import build_graph, check_edges_fit
+from nx_ddpg._data.points import as_points
 from nx_ddpg._utils.checks import positive_integer, positive_number
 from nx_ddpg._utils.parallel import workers
+from nx_ddpg.graphs._sample_dependent import Similarity
 from nx_ddpg.typing import Auto, DataLike, FeaturesLike, MetricLike, MetricParams
 
 

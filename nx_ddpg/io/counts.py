@@ -2,7 +2,7 @@
 
 import networkx as nx
 
-from nx_ddpg._convert.report import INDEX
+from nx_ddpg._data.report import INDEX
 
 #: Each count's attribute, and its line in the command's summary.
 COUNTS = {

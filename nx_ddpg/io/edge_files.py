@@ -7,15 +7,21 @@ from typing import NamedTuple
 import networkx as nx
 import pandas as pd
 
-from nx_ddpg.io import adjacency, delimited
-from nx_ddpg.io.delimited import Dialect
-from nx_ddpg.io.edge_lists import KONECT, konect_links, plain_links
-from nx_ddpg.io.graph_files import GRAPH_READERS, read_graph_file
+from nx_ddpg.io.formats.graph_files import GRAPH_READERS, read_graph_file
+from nx_ddpg.io.formats.node_link import json_graph
 from nx_ddpg.io.links import Links
-from nx_ddpg.io.nested import JSON_FORMATS, PARQUET_FORMATS, json_cells, parquet_cells, parse_json
-from nx_ddpg.io.node_link import json_graph
 from nx_ddpg.io.paths import PathLike, format_of, read_text
-from nx_ddpg.io.workbooks import WORKBOOK_FORMATS, read_sheets
+from nx_ddpg.io.tables import adjacency, delimited
+from nx_ddpg.io.tables.delimited import Dialect
+from nx_ddpg.io.tables.edge_lists import KONECT, konect_links, plain_links
+from nx_ddpg.io.tables.nested import (
+    JSON_FORMATS,
+    PARQUET_FORMATS,
+    json_cells,
+    parquet_cells,
+    parse_json,
+)
+from nx_ddpg.io.tables.workbooks import WORKBOOK_FORMATS, read_sheets
 
 #: The values of ``format``. Each but the first two is also the suffix that implies it.
 FORMATS = ("edgelist", "matrix", "adjlist", "sif", "json", *(name[1:] for name in GRAPH_READERS))

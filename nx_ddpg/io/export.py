@@ -8,16 +8,16 @@ import numpy as np
 import pandas as pd
 from scipy import io, sparse
 
-from nx_ddpg._convert.attributes import unused_name
-from nx_ddpg.io.contents import Contents
-from nx_ddpg.io.delimited import FORMULA
-from nx_ddpg.io.gexf import gexf_lines
-from nx_ddpg.io.gml import gml_lines
+from nx_ddpg._data.attributes import unused_name
+from nx_ddpg.io.formats.contents import Contents
+from nx_ddpg.io.formats.gexf import gexf_lines
+from nx_ddpg.io.formats.gml import gml_lines
+from nx_ddpg.io.formats.xml_text import FORBIDDEN
 from nx_ddpg.io.graphml.writer import graphml_lines
 from nx_ddpg.io.json_values import to_json
 from nx_ddpg.io.paths import PathLike, format_of, writing
-from nx_ddpg.io.tables import nodes_by_text
-from nx_ddpg.io.xml_text import FORBIDDEN
+from nx_ddpg.io.tables.delimited import FORMULA
+from nx_ddpg.io.tables.table import nodes_by_text
 from nx_ddpg.typing import FeaturesLike, LabelsLike
 
 _SEPARATORS = {".csv": ",", ".tsv": "\t", ".txt": "\t"}

@@ -9,10 +9,10 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from nx_ddpg._convert.bulk import add_edges
+from nx_ddpg._data.bulk import add_edges
 from nx_ddpg._utils.arrays import Ints, Mask
 from nx_ddpg.io.ids import id_keys
-from nx_ddpg.io.tables import as_nodes
+from nx_ddpg.io.tables.table import as_nodes
 
 
 class Links(NamedTuple):

@@ -11,22 +11,22 @@ from typing import Literal
 import networkx as nx
 import pandas as pd
 
-from nx_ddpg._convert.build import gc_paused
+from nx_ddpg._data.build import gc_paused
 from nx_ddpg._utils.checks import one_of
-from nx_ddpg.io import nodes
-from nx_ddpg.io.adjacency import has_references, reference_links
 from nx_ddpg.io.counts import forget_counts
-from nx_ddpg.io.delimited import Dialect
 from nx_ddpg.io.edge_files import FORMATS, open_edges
-from nx_ddpg.io.edge_lists import edge_list_links, end_names, mentioned_ids
 from nx_ddpg.io.links import Links
 from nx_ddpg.io.matching import add_features, add_labels, known_ids
 from nx_ddpg.io.node_attributes import set_attributes
-from nx_ddpg.io.nodes import FEATURE_TEXTS, Choices, NodeData
 from nx_ddpg.io.paths import PathLike, format_of, is_bare_name, reading
 from nx_ddpg.io.records.collection import read_records
 from nx_ddpg.io.records.sources import holds_records
-from nx_ddpg.io.tables import Table
+from nx_ddpg.io.tables import nodes
+from nx_ddpg.io.tables.adjacency import has_references, reference_links
+from nx_ddpg.io.tables.delimited import Dialect
+from nx_ddpg.io.tables.edge_lists import edge_list_links, end_names, mentioned_ids
+from nx_ddpg.io.tables.nodes import FEATURE_TEXTS, Choices, NodeData
+from nx_ddpg.io.tables.table import Table
 
 
 @gc_paused()

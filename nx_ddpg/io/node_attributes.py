@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Mapping
 from typing import Any, TypeAlias
 
-from nx_ddpg._convert.attributes import unused_name
+from nx_ddpg._data.attributes import unused_name
 from nx_ddpg.io.json_values import to_json
 
 Nodes: TypeAlias = Mapping[Hashable, dict[str, Any]]

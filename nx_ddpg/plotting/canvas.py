@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, ForwardRef
 import numpy as np
 
 from nx_ddpg._utils.arrays import Floats
-from nx_ddpg.io.appearance import UNLABELLED
+from nx_ddpg.io.formats.appearance import UNLABELLED
 from nx_ddpg.plotting.classes import MAX_NAMED_CLASSES, Classes, shortened
 
 if TYPE_CHECKING:

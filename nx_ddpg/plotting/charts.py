@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from nx_ddpg._convert.links import links_of
-from nx_ddpg._convert.points import as_points
-from nx_ddpg._convert.weights import weight_matrix
-from nx_ddpg.analysis.projection import Projection
+from nx_ddpg._data.links import links_of
+from nx_ddpg._data.points import as_points
+from nx_ddpg._data.weights import weight_matrix
 from nx_ddpg.plotting import canvas
 from nx_ddpg.plotting.canvas import Axes
 from nx_ddpg.plotting.classes import MAX_NAMED_CLASSES, read_classes
+from nx_ddpg.projection.linear import Projection
 from nx_ddpg.typing import LabelsLike, MatrixLike
 
 #: Cells along each side of an adjacency picture: a few pixels each, so that one edge still shows.

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 from scipy.spatial import KDTree
 
-from nx_ddpg._convert.titles import printable
+from nx_ddpg._data.titles import printable
 from nx_ddpg._utils.arrays import Floats, Ints
-from nx_ddpg.io.appearance import PALETTE, UNLABELLED, class_colors, node_labels
+from nx_ddpg.io.formats.appearance import PALETTE, UNLABELLED, class_colors, node_labels
 from nx_ddpg.typing import LabelsLike
 
 #: More classes than this cannot be told apart by colour, so only the largest are named.

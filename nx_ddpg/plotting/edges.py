@@ -6,8 +6,8 @@ import networkx as nx
 import numpy as np
 from scipy import sparse
 
-from nx_ddpg._convert.links import positions_in
-from nx_ddpg._convert.weights import weight_matrix
+from nx_ddpg._data.links import positions_in
+from nx_ddpg._data.weights import weight_matrix
 from nx_ddpg._utils.arrays import Floats, Pairs
 
 KEPT, REMOVED, ADDED = "#404040", "#e8505b", "#3d9be0"

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any, ForwardRef
 import networkx as nx
 import numpy as np
 
-from nx_ddpg._convert.titles import shown_attributes, title_of
-from nx_ddpg._convert.weights import weight_matrix
+from nx_ddpg._data.titles import shown_attributes, title_of
+from nx_ddpg._data.weights import weight_matrix
 from nx_ddpg._utils.arrays import Floats, Pairs
-from nx_ddpg.io.appearance import node_positions
-from nx_ddpg.io.drawing import captions
+from nx_ddpg.io.formats.appearance import node_positions
+from nx_ddpg.io.formats.drawing import captions
 from nx_ddpg.plotting.classes import Classes, cluster_names, read_classes, shortened
 from nx_ddpg.plotting.edges import ADDED, KEPT, REMOVED, changes, degrees_of, edges_of, opacity_of
 from nx_ddpg.plotting.placement import layout

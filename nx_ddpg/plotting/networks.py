@@ -5,9 +5,9 @@ from collections.abc import Hashable, Sequence
 import networkx as nx
 import numpy as np
 
-from nx_ddpg._convert.weights import weight_matrix
+from nx_ddpg._data.weights import weight_matrix
 from nx_ddpg._utils.arrays import Floats, Pairs
-from nx_ddpg.io.appearance import node_positions
+from nx_ddpg.io.formats.appearance import node_positions
 from nx_ddpg.plotting import canvas
 from nx_ddpg.plotting.canvas import Axes
 from nx_ddpg.plotting.classes import Classes, cluster_names, read_classes

@@ -13,9 +13,9 @@ from scipy import sparse
 from scipy.sparse import csgraph
 from scipy.spatial import KDTree
 
-from nx_ddpg._convert.weights import weight_matrix
+from nx_ddpg._data.weights import weight_matrix
 from nx_ddpg._utils.arrays import Floats, Ints
-from nx_ddpg.io.appearance import node_positions
+from nx_ddpg.io.formats.appearance import node_positions
 from nx_ddpg.plotting import forces
 from nx_ddpg.typing import FeaturesLike, Seed
 

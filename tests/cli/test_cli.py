@@ -15,7 +15,7 @@ from click.testing import CliRunner
 from scipy import io, sparse
 
 import nx_ddpg as nd
-from nx_ddpg._convert.report import DISSIMILARITIES
+from nx_ddpg._data.report import DISSIMILARITIES
 from nx_ddpg.cli import main
 
 NAMES = [f"p{k}" for k in range(28)] + ["=1+1", "007"]

@@ -8,7 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 import nx_ddpg as nd
-from nx_ddpg._convert.feature_names import feature_names
+from nx_ddpg._data.feature_names import feature_names
 from nx_ddpg.cli import main
 
 WORKS = (

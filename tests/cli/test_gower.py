@@ -6,7 +6,7 @@ from click.testing import CliRunner
 
 import nx_ddpg as nd
 from nx_ddpg.cli import main
-from tests.convert.test_mixed import people
+from tests.data.test_mixed import people
 
 TABLE = people()[0].drop(columns="size").rename_axis("id")
 

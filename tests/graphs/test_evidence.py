@@ -10,7 +10,7 @@ from sklearn.metrics import adjusted_rand_score
 import nx_ddpg as nd
 from benchmarks.networks import word_counts
 from benchmarks.refinement import plant, share_rejected
-from nx_ddpg._convert.comparison import Attributed
+from nx_ddpg._data.comparison import Attributed
 from nx_ddpg._utils.arrays import Pairs
 
 Y = np.arange(400) // 40

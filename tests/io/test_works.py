@@ -9,7 +9,7 @@ from scipy import sparse
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from nx_ddpg import read_network
-from nx_ddpg._convert.feature_names import feature_names
+from nx_ddpg._data.feature_names import feature_names
 
 ENDS = "id", "referenced_works"
 A, B, C, Z = (f"https://openalex.org/W{k}" for k in range(4))

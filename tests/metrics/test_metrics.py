@@ -6,7 +6,7 @@ from scipy.spatial.distance import cdist, pdist
 from sklearn.manifold import Isomap
 from sklearn.neighbors import kneighbors_graph
 
-from nx_ddpg._convert.metrics import make_metric
+from nx_ddpg._data.metrics import make_metric
 from nx_ddpg._metrics.extent import largest_dissimilarity, mean_dissimilarity
 from nx_ddpg._neighbors.search import nearest
 from tests.metrics.formulas import ORACLES, SCIPY_ORACLES, brute_force, chi2, counts

@@ -6,7 +6,7 @@ from scipy import sparse
 from scipy.spatial.distance import cdist
 from sklearn.neighbors import NearestNeighbors
 
-from nx_ddpg._convert.metrics import make_metric
+from nx_ddpg._data.metrics import make_metric
 from nx_ddpg._neighbors.radius import pairs_within
 from nx_ddpg._neighbors.search import nearest, nearest_among
 from tests.metrics.formulas import ORACLES, brute_force, counts

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from nx_ddpg import plotting
-from nx_ddpg.io.appearance import PALETTE
+from nx_ddpg.io.formats.appearance import PALETTE
 from nx_ddpg.plotting.edges import ADDED, KEPT, REMOVED
 from tests.plotting.browser import CHROMIUM, MapPage, chromium
 

@@ -84,7 +84,8 @@ def test_a_fork_after_a_solve_can_solve():
 def test_ctrl_c_stops_a_solve(solver):
     code = f"""
         import signal, numpy as np, nx_ddpg as nd
-        from nx_ddpg._solver import given_pairs, monitor
+        from nx_ddpg._solver import given_pairs
+        from nx_ddpg._solver import monitor
         signal.signal(signal.SIGINT, signal.default_int_handler)
         monitor.Monitor.reached = lambda *_: print("solving", flush=True)  # It never converges.
         X = np.random.default_rng(0).normal(size=(2500, 20))

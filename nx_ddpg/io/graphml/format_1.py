@@ -2,7 +2,7 @@
 
 import re
 
-from nx_ddpg.io.manifest import Manifest, newer_format
+from nx_ddpg.io.formats.manifest import Manifest, newer_format
 
 #: Describes a string key whose values are JSON.
 JSON_KEY = "nx-ddpg json"

@@ -8,14 +8,14 @@ from xml.parsers import expat
 
 import networkx as nx
 
-from nx_ddpg.io.assembly import assemble
+from nx_ddpg.io.formats.assembly import assemble
+from nx_ddpg.io.formats.manifest import INSTRUCTION, Manifest
+from nx_ddpg.io.formats.xml_text import PARSERS, parse_boolean, refuse_entity
 from nx_ddpg.io.graphml import format_1
 from nx_ddpg.io.graphml.writer import NONE_INSTRUCTION
 from nx_ddpg.io.json_values import from_json
 from nx_ddpg.io.limits import MAX_DEPTH, blocks
-from nx_ddpg.io.manifest import INSTRUCTION, Manifest
 from nx_ddpg.io.paths import PathLike, open_file, reading
-from nx_ddpg.io.xml_text import PARSERS, parse_boolean, refuse_entity
 
 
 def read_graphml(path: PathLike) -> nx.Graph:

@@ -5,8 +5,8 @@ from typing import Any
 
 import networkx as nx
 
-from nx_ddpg._convert.links import check_graph
-from nx_ddpg.io.columns import (
+from nx_ddpg._data.links import check_graph
+from nx_ddpg.io.formats.columns import (
     CYTOSCAPE,
     CYTOSCAPE_EDGES,
     NUMERIC,
@@ -17,11 +17,17 @@ from nx_ddpg.io.columns import (
     reserve,
     value_writer,
 )
-from nx_ddpg.io.contents import Contents
-from nx_ddpg.io.drawing import NODE_RADIUS, Drawing
-from nx_ddpg.io.manifest import INSTRUCTION, Manifest
+from nx_ddpg.io.formats.contents import Contents
+from nx_ddpg.io.formats.drawing import NODE_RADIUS, Drawing
+from nx_ddpg.io.formats.manifest import INSTRUCTION, Manifest
+from nx_ddpg.io.formats.xml_text import (
+    escape_attribute,
+    escape_content,
+    formatter,
+    node_ids,
+    xml_type,
+)
 from nx_ddpg.io.paths import PathLike, writing
-from nx_ddpg.io.xml_text import escape_attribute, escape_content, formatter, node_ids, xml_type
 from nx_ddpg.typing import FeaturesLike, LabelsLike
 
 NAMESPACE = "http://graphml.graphdrawing.org/xmlns"

@@ -7,20 +7,20 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from nx_ddpg._convert.attributes import with_attributes
-from nx_ddpg._convert.feature_names import encode_names
-from nx_ddpg._convert.titles import shortened
+from nx_ddpg._data.attributes import with_attributes
+from nx_ddpg._data.feature_names import encode_names
+from nx_ddpg._data.titles import shortened
 from nx_ddpg._utils.checks import abbreviated
 from nx_ddpg.io.ids import id_key, id_keys
-from nx_ddpg.io.labels import attribute_columns, label_column
 from nx_ddpg.io.links import Links
-from nx_ddpg.io.nodes import FEATURE_TEXTS, Choices, NodeData, table_features
 from nx_ddpg.io.paths import PathLike
 from nx_ddpg.io.records.merging import merge_records
 from nx_ddpg.io.records.record import Record
 from nx_ddpg.io.records.resolving import resolve_references
 from nx_ddpg.io.records.sources import DUMP, NOTES, Source, find_sources
-from nx_ddpg.io.tables import Table
+from nx_ddpg.io.tables.labels import attribute_columns, label_column
+from nx_ddpg.io.tables.nodes import FEATURE_TEXTS, Choices, NodeData, table_features
+from nx_ddpg.io.tables.table import Table
 
 #: The attributes that every format gives the same name.
 PARTS = "title", "abstract", "authors", "year", "venue", "keywords", "doi", "references"

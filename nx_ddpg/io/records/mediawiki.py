@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from typing import IO
 from xml.parsers import expat
 
+from nx_ddpg.io.formats.xml_text import refuse_entity
 from nx_ddpg.io.limits import MAX_DEPTH, blocks
 from nx_ddpg.io.paths import PathLike, open_file, reading
 from nx_ddpg.io.records.record import Record
 from nx_ddpg.io.records.wikitext import MAIN, Article, Site
-from nx_ddpg.io.xml_text import refuse_entity
 
 #: Exports before version 0.6 name a redirect's target only in its text.
 _REDIRECT = re.compile(r"\s*#REDIRECT[\s:]*\[\[([^|\]]+)", re.IGNORECASE)

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from nx_ddpg.io.nested import INVERTED_ABSTRACT, abstract_of, flattened, parse_json
 from nx_ddpg.io.records.schemas import Fields
+from nx_ddpg.io.tables.nested import INVERTED_ABSTRACT, abstract_of, flattened, parse_json
 
 
 def openalex_fields(lines: Iterable[str], counts: Counter[str]) -> Iterator[Fields]:

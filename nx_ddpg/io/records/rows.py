@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from nx_ddpg.io.headers import TITLE_ROWS, end_columns
 from nx_ddpg.io.records.schemas import (
     LENS,
     OPENALEX,
@@ -16,6 +15,7 @@ from nx_ddpg.io.records.schemas import (
     Fields,
     Schema,
 )
+from nx_ddpg.io.tables.headers import TITLE_ROWS, end_columns
 
 #: A table is a database's export if it has its title, and one of these sets of columns.
 _TELLING = (

@@ -9,14 +9,14 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from nx_ddpg.io.nested import PARQUET_FORMATS
 from nx_ddpg.io.paths import PathLike, format_of, reading, text_head, text_lines
 from nx_ddpg.io.records import rows, schemas, tagged
 from nx_ddpg.io.records.bibtex import bibtex_fields
 from nx_ddpg.io.records.openalex import openalex_fields, work_fields
 from nx_ddpg.io.records.record import Record
 from nx_ddpg.io.records.schemas import Fields, Schema
-from nx_ddpg.io.workbooks import WORKBOOK_FORMATS, read_sheets
+from nx_ddpg.io.tables.nested import PARQUET_FORMATS
+from nx_ddpg.io.tables.workbooks import WORKBOOK_FORMATS, read_sheets
 
 DUMP, NOTES = "MediaWiki", "Markdown notes"
 #: The characters from which a format is told: room for a preamble, or for a work's first fields.

@@ -1,1 +1,0 @@
-"""Communities and missing links, on arrays."""

@@ -1,0 +1,110 @@
+"""Features as terms that a person can read: "graph", "high income" or "city: Paris"."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from nx_ddpg._data.comparison import Attributed
+from nx_ddpg._data.feature_names import feature_names
+from nx_ddpg._data.node_features import NodeFeatures, node_features
+from nx_ddpg._data.points import attribute_names
+from nx_ddpg._features.columns import read_columns
+from nx_ddpg._utils.arrays import Floats, Ints, Pairs, ranks_in_groups, row_blocks
+
+#: The terms that are listed for a pair or a community: about what a table's cell holds.
+LISTED_TERMS = 5
+
+
+class Terms(NamedTuple):
+    #: Which node has which term.
+    matrix: sparse.csr_array
+    names: list[str]
+    #: False if the columns are known only by their positions.
+    named: bool
+
+    def shared(self, pairs: Pairs) -> list[str]:
+        """Return the rarest terms that both ends of each pair have."""
+        rarity = 1 / self.matrix.sum(axis=0).clip(1)
+        texts: list[str] = []
+        for part in row_blocks(pairs.size, self.matrix.nnz // self.matrix.shape[0]):
+            both = (self.matrix[pairs.i[part]] * self.matrix[pairs.j[part]]).tocoo()
+            texts += map(", ".join, self._best(both, rarity[both.col]))
+        return texts
+
+    def telling(self, members: sparse.csr_array) -> list[list[str]]:
+        """Return the terms that set each group apart, given a row of ones for each.
+
+        A term that a share p of the group has, and q of the other nodes, scores ``p log(p / q)``.
+        """
+        counts = (members @ self.matrix).tocoo()
+        n, sizes = self.matrix.shape[0], members.sum(axis=1)[counts.row]
+        inside = counts.data / sizes
+        outside = (self.matrix.sum(axis=0)[counts.col] - counts.data + 1) / (n - sizes + 2)
+        return self._best(counts, inside * np.log(inside / outside))
+
+    def _best(self, entries: sparse.coo_array, scores: Floats) -> list[list[str]]:
+        order = np.lexsort((entries.col, -scores, entries.row))
+        order = order[(ranks_in_groups(entries.row[order]) < LISTED_TERMS) & (scores[order] > 0)]
+        best: list[list[str]] = [[] for _ in range(entries.shape[0])]
+        for row, term in zip(entries.row[order].tolist(), entries.col[order].tolist(), strict=True):
+            best[row].append(self.names[term])
+        return best
+
+
+def read_terms(network: Attributed, names: Iterable[str] | None) -> Terms | None:
+    """Return the words, the categories, and the measurements in the top or bottom quarter."""
+    G, features, nodelist, missing, column_types, *_ = network
+    given = node_features(G, features, nodelist, missing, column_types)
+    if (X := given.matrix) is None:
+        if names is not None:
+            raise ValueError("feature_names has no effect without features")
+        return None
+    if names is None and attribute_names(features) == ["features"]:
+        names = feature_names(G)
+    named = names is not None or given.names != list(range(X.shape[1]))
+    if names is None:
+        names = [str(name) if named else f"column {name}" for name in given.names]
+    names = [str(name) for name in names]
+    if len(names) != X.shape[1]:
+        raise ValueError(f"feature_names has {len(names):,} names for {X.shape[1]:,} columns")
+    types = read_columns(X, given.types).types if "auto" in given.types else given.types
+
+    words = np.flatnonzero(np.isin(types, ("word", "mixed")))
+    blocks, terms = [sparse.csr_array(X[:, words] != 0)], [names[at] for at in words]
+    measured = np.flatnonzero(types == "measurement")
+    for side, block in _extremes(X[:, measured]):
+        blocks.append(block)
+        terms += [f"{side} {names[at]}" for at in measured]
+    for at, codes, values in _categories(given, types):
+        blocks.append(_indicators(codes, len(values)))
+        terms += [f"{names[at]}: {value}" for value in values]
+    rows = np.where(given.described, given.described.cumsum() - 1, -1)
+    return Terms(_indicators(rows, X.shape[0]) @ sparse.hstack(blocks, format="csr"), terms, named)
+
+
+def _extremes(X: Floats | sparse.csr_array) -> Iterator[tuple[str, sparse.csr_array]]:
+    values = X.toarray() if isinstance(X, sparse.csr_array) else X
+    if values.size:
+        low, high = np.quantile(values, (0.25, 0.75), axis=0)
+        yield "high", sparse.csr_array((values >= high) & (values > low))
+        yield "low", sparse.csr_array((values <= low) & (values < high))
+
+
+def _categories(given: NodeFeatures, types: np.ndarray) -> Iterator[tuple[int, Ints, pd.Index]]:
+    """Yield each category's position, codes and values, as the user wrote them."""
+    for at in np.flatnonzero(types == "category").tolist():
+        if given.table is None:
+            column = sparse.csr_array(given.matrix)[:, [at]].toarray().ravel()
+        else:
+            column = given.table.iloc[:, at]
+        codes, values = pd.factorize(column)
+        yield at, codes, values
+
+
+def _indicators(codes: Ints, width: int) -> sparse.csr_array:
+    """Return a row for each code, with True in its column. A negative code has none."""
+    rows = np.flatnonzero(codes >= 0)
+    return sparse.csr_array((np.ones(len(rows), bool), (rows, codes[rows])), (len(codes), width))

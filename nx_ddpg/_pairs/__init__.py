@@ -1,1 +1,0 @@
-"""Rules that choose and weigh pairs without the DDPG solver. Arrays only."""

@@ -1,1 +1,0 @@
-"""The eigenproblems behind LPP, SLPP and the MPME embedding. Arrays only."""

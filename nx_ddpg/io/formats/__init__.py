@@ -1,0 +1,1 @@
+"""Graph files and matrices, and what their writers share."""

@@ -1,0 +1,1 @@
+"""Labels for all nodes from a few: propagation, classification, and better seeds."""

@@ -1,0 +1,117 @@
+"""The nodes to label next: those that best stand for the doubtful nodes that no seed stands for.
+
+Two nodes are alike if random walks from them end in the same places. A node is covered as well as
+it resembles its most similar seed, and each pick adds the most coverage (facility location).
+If the graph fails to predict the seeds, a random sample serves better: it shows the classes' sizes.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from nx_ddpg._utils.arrays import Floats, Ints, row_blocks
+from nx_ddpg.labels._auto import HALF_SKILL, scores_and_skill
+from nx_ddpg.labels._propagation import ALPHAS, UNLABELLED, propagate
+from nx_ddpg.labels._rules import Rule, Seeds
+from nx_ddpg.labels._systems import LEAST_WEIGHT, Region
+
+#: The lengths of the lazy walks, which see neighbourhoods, clusters and regions.
+WALKS = 4, 16, 64
+#: The random directions on which the walks' ends are projected.
+DIRECTIONS = 64
+#: The similarity that two nodes have merely by sharing a component, beside a cosine of up to 1.
+SAME_COMPONENT = 1.0
+#: A node counts by its rank in doubt, to this power.
+DOUBT_POWER = 2
+#: So many nodes are sampled to stand for all, and so many picked before the next sample is drawn.
+SAMPLE, PICKS = 2000, 200
+
+
+class Sketch(NamedTuple):
+    """For each node, a vector that sums up where its walks end, and its component."""
+
+    vectors: Floats
+    component: Ints
+
+    def similarity(self, rows: Ints, columns: Ints) -> Floats:
+        similar = np.maximum(self.vectors[rows] @ self.vectors[columns].T, 0) + SAME_COMPONENT
+        return similar * (self.component[rows, None] == self.component[columns])
+
+
+def next_seeds(W: sparse.csr_array, seeds: Ints, count: int) -> Ints:
+    """Return so many nodes that are not seeds, the most useful first."""
+    rng, region = np.random.default_rng(0), Region.around(W, np.arange(len(seeds)))
+    need, sketch = _need(W, seeds)[region.nodes], _sketch(region)
+    taken = np.flatnonzero(seeds[region.nodes] != UNLABELLED)
+    chosen = count - int(count * _random_share(W, seeds))
+    for done in range(0, chosen, PICKS):
+        free = np.delete(np.arange(region.size), taken)
+        positions, weights = _priority_sample(need[free], rng)
+        sample, covered = free[positions], np.zeros(len(positions))
+        for part in row_blocks(len(taken), len(sample)):
+            covered = np.maximum(covered, sketch.similarity(taken[part], sample).max(axis=0))
+        similarity = sketch.similarity(sample, sample)
+        picks = _facility_location(similarity, weights, covered, min(PICKS, chosen - done))
+        taken = np.append(taken, sample[picks])
+    drawn = rng.choice(np.delete(np.arange(region.size), taken), count - chosen, replace=False)
+    return region.nodes[np.append(taken, drawn)[-count:]]
+
+
+def _random_share(W: sparse.csr_array, seeds: Ints) -> float:
+    if seeds.max() < 1:
+        return 0
+    region = Region.around(W, np.flatnonzero(seeds != UNLABELLED))
+    rows = np.flatnonzero(seeds[region.nodes] != UNLABELLED)
+    if len(rows) == region.size:
+        return 0
+    placed = Seeds(rows, seeds[region.nodes[rows]], int(seeds.max()) + 1)
+    _, skill = scores_and_skill(region, placed, Rule("harmonic", ALPHAS["auto"], normalized=True))
+    return 1 - 1 / (1 + (HALF_SKILL / skill) ** 4)
+
+
+def _need(W: sparse.csr_array, seeds: Ints) -> Floats:
+    """Weigh each node from 0 to 1 by how doubtful its label is. One without a label has 1."""
+    if (seeds == UNLABELLED).all():
+        return np.ones(len(seeds))
+    doubt = -propagate(W, seeds).confidence
+    return (np.searchsorted(np.sort(doubt), doubt, "right") / len(doubt)) ** DOUBT_POWER
+
+
+def _sketch(region: Region) -> Sketch:
+    rng = np.random.default_rng(1)
+    W = region.lower + region.upper
+    degree = np.maximum(W.sum(axis=1), LEAST_WEIGHT)
+    step = sparse.diags_array(1 / degree) @ W
+    lazy = ((step + sparse.eye_array(region.size)) / 2).astype(np.float32)
+    stationary = (degree / degree.sum()).astype(np.float32)
+    ends, scales = rng.standard_normal((region.size, DIRECTIONS), np.float32), []
+    for length in range(1, max(WALKS) + 1):
+        ends = lazy @ ends
+        if length in WALKS:
+            ends -= stationary @ ends
+            norms = np.linalg.norm(ends, axis=1, keepdims=True) * len(WALKS) ** 0.5
+            scales.append(ends / np.where(norms > 0, norms, 1))
+    return Sketch(np.hstack(scales), region.component)
+
+
+def _priority_sample(weights: Floats, rng: np.random.Generator) -> tuple[Ints, Floats]:
+    """Sample by weight, and return weights that keep sums unbiased (Duffield et al. 2007)."""
+    priority = weights / (1 - rng.random(len(weights)))
+    order = np.argsort(-priority)
+    threshold = priority[order[SAMPLE]] if len(order) > SAMPLE else 0
+    return order[:SAMPLE], np.maximum(weights[order[:SAMPLE]], threshold)
+
+
+def _facility_location(
+    similarity: Floats, weights: Floats, covered: Floats, count: int
+) -> list[int]:
+    """Greedily pick the rows that most raise ``weights @ covered``. The matrix is symmetric."""
+    gains, picks = weights @ np.maximum(similarity - covered[:, None], 0), []
+    for _ in range(count):
+        picks.append(best := int(gains.argmax()))
+        raised = similarity[best] > covered
+        old, new = covered[raised, None], similarity[best, raised, None]
+        gains -= weights[raised] @ (np.clip(similarity[raised], old, new) - old)
+        gains[best], covered = -np.inf, np.maximum(covered, similarity[best])
+    return picks

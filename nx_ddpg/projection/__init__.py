@@ -1,0 +1,1 @@
+"""A few coordinates for each point or node: LPP, SLPP and MPME."""

@@ -1,0 +1,199 @@
+import pickle
+from unittest.mock import patch
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy import stats
+from sklearn.datasets import load_digits
+from sklearn.metrics import roc_auc_score
+
+import nx_ddpg as nd
+from nx_ddpg.labels import _accuracy as accuracy
+from nx_ddpg.labels import _selection as selection
+from nx_ddpg.labels import _validation as validation
+
+X, Y = load_digits(return_X_y=True)
+
+
+@pytest.fixture(scope="module")
+def digits():
+    return nd.knn_graph(X, 10)
+
+
+def at(rows, y=Y):
+    return {int(row): y[row] for row in rows}
+
+
+def truth(found, seeds, y=Y):
+    return (found.labels == y).drop(list(seeds)).mean()
+
+
+def cliques(*sizes):
+    G = nx.disjoint_union_all(map(nx.complete_graph, sizes))
+    return G, np.repeat(np.arange(len(sizes)), sizes)
+
+
+def test_the_interval_holds_the_truth_on_overlapping_classes():
+    y, errors, covered = np.arange(500) % 3, [], 0
+    for rng in map(np.random.default_rng, range(20)):
+        G = nd.knn_graph(rng.normal(size=(500, 3)) + 1.5 * np.eye(3)[y], 8)
+        seeds = at(range(120), y)
+        found = nd.propagate_labels(G, seeds)
+        low, high = found.accuracy_interval
+        assert low < found.accuracy < high < low + 0.3
+        errors.append(found.accuracy - truth(found, seeds, y))
+        covered += low <= truth(found, seeds, y) <= high
+    assert covered >= 17
+    assert abs(np.mean(errors)) < 0.03
+
+
+def test_unreached_nodes_count_as_wrong():
+    G, y = cliques(40, 40, 60)
+    found = nd.propagate_labels(G, at([*range(10), *range(40, 50)], y))
+    assert found.accuracy == found.accuracy_interval[1] == 0.5
+
+
+def test_seeds_picked_by_class_are_weighted_by_the_classes_sizes():
+    """Class 0 is always right and class 1 half of the time, with 1,800 and 200 nodes."""
+    seeds = np.repeat([0, 1, -1], [100, 100, 2000])
+    held_out = np.repeat([0, 1, -1], [150, 50, 2000])
+    predicted = np.repeat([0, 1, 0, 1], [100, 100, 1900, 100])
+    assert 0.78 < accuracy.estimate_accuracy(seeds, held_out, predicted).accuracy < 0.95
+
+
+def test_the_interval_is_clopper_and_pearsons():
+    expected = stats.binomtest(17, 20).proportion_ci(0.95)
+    assert accuracy._clopper_pearson(17, 3) == pytest.approx(tuple(expected))
+
+
+@pytest.mark.parametrize("rows", [range(9), range(0, 120, 10), range(120)])
+def test_no_estimate_from_few_seeds_or_one_a_class_or_without_other_nodes(rows):
+    G, y = cliques(*[10] * 12)
+    nx.add_path(G, range(0, 120, 10))
+    found = nd.propagate_labels(G, at(rows, y))
+    assert (found.accuracy, found.accuracy_interval) == (None, None)
+
+
+def test_the_estimate_is_lazy_and_survives_pickling_and_changes_to_the_graph(digits):
+    G, seeds = digits.copy(), at(range(100))
+    with patch.object(validation, "propagate", wraps=validation.propagate) as solve:
+        found = nd.propagate_labels(G, seeds)
+        copy = pickle.loads(pickle.dumps(found))
+        G.clear()
+        assert repr(found)
+        assert solve.call_count == 0
+        assert found.accuracy_interval[0] < found.accuracy
+        assert solve.call_count == validation.FOLDS
+    assert copy.accuracy == found.accuracy
+
+
+@pytest.mark.parametrize(
+    "rule", [{"method": "poisson"}, {"method": "lgc"}, {"priors": dict.fromkeys(range(10), 1)}]
+)
+def test_every_rule_is_estimated_also_when_a_fold_lacks_a_class(digits, rule):
+    seeds = at([0, *np.flatnonzero(Y > 0)[::12]])
+    found = nd.propagate_labels(digits, seeds, **rule)
+    assert found.accuracy == pytest.approx(truth(found, seeds), abs=0.12)
+
+
+def test_classify_nodes_estimates_its_accuracy():
+    G, y = nx.gnm_random_graph(600, 1500, seed=0), np.arange(600) % 2
+    seeds = at(range(200), y)
+    found = nd.classify_nodes(G, np.random.default_rng(0).normal(0.7 * y, size=(4, 600)).T, seeds)
+    low, high = pickle.loads(pickle.dumps(found)).accuracy_interval
+    assert 0.55 < low < truth(found, seeds, y) < high < 0.9
+
+
+def test_the_audit_finds_flipped_labels(digits):
+    rng = np.random.default_rng(0)
+    flipped = rng.random(len(Y)) < 0.1
+    labels = (Y + flipped * rng.integers(1, 10, len(Y))) % 10
+    audit = nd.audit_labels(digits, labels)
+    assert list(audit) == ["label", "suggested", "suspicion"]
+    assert audit["suspicion"].is_monotonic_decreasing
+    assert (audit["label"] == labels[audit.index]).all()
+    assert (audit["suggested"] == Y[audit.index]).mean() > 0.96
+    assert roc_auc_score(flipped[audit.index], audit["suspicion"]) > 0.99
+
+
+def test_the_audit_matches_a_dense_solve_without_each_label():
+    G = nx.karate_club_graph()
+    labels = {0: 0, 1: 0, 5: 1, 8: 0, 30: 1, 32: 1, 33: 1}
+    W = nx.to_numpy_array(G)
+    kernel = np.linalg.inv(np.eye(34) - 0.9 * W / np.sqrt(np.outer(W.sum(0), W.sum(0))))
+    for node, suspicion in nd.audit_labels(G, labels)["suspicion"].items():
+        others = [seed for seed in labels if seed != node]
+        rivals = [seed for seed in others if labels[seed] != labels[node]]
+        assert suspicion == pytest.approx(kernel[node, rivals].sum() / kernel[node, others].sum())
+
+
+def test_nothing_contradicts_a_label_that_no_other_reaches():
+    G = nx.Graph([((0, 1), "b"), ("c", "d")])
+    audit = nd.audit_labels(G, {(0, 1): "x", "c": "x", "d": "y"})
+    assert audit.index.tolist() == ["c", "d", (0, 1)]
+    assert audit.to_numpy().tolist() == [["x", "y", 1], ["y", "x", 1], ["x", None, 0]]
+    assert nd.audit_labels(G, {"b": "x"})["suspicion"].tolist() == [0]
+
+
+def test_suggested_seeds_beat_random_ones(digits):
+    rows = nd.suggest_seeds(digits, None, 15)
+    drawn = (np.random.default_rng(i).choice(len(Y), 15, False) for i in range(5))
+    ours, *random = (truth(nd.propagate_labels(digits, at(r)), at(r)) for r in (rows, *drawn))
+    assert ours > max(*random, 0.85)
+
+
+@pytest.mark.parametrize("empty", [None, {}, [], pd.Series([], dtype=object), [-1] * 65])
+def test_a_first_batch_takes_the_components_by_size(empty):
+    G, y = cliques(5, 30, 10, 20)
+    assert y[nd.suggest_seeds(G, empty, 4)].tolist() == [1, 3, 2, 0]
+
+
+def test_a_batch_reaches_small_components_beside_a_large_labelled_one(digits):
+    G = nx.disjoint_union_all([digits, nx.path_graph(12), nx.star_graph(11)])
+    beyond = [node - len(Y) for node in nd.suggest_seeds(G, at(range(50)), 10) if node >= len(Y)]
+    assert {node // 12 for node in beyond} == {0, 1}
+
+
+@pytest.mark.parametrize(("informative", "least", "most"), [(True, 0, 0.01), (False, 0.8, 1)])
+def test_picks_are_random_only_if_the_graph_fails_to_predict_seeds(
+    digits, informative, least, most
+):
+    seeds = np.where(np.arange(len(Y)) < 100, Y if informative else Y[::-1], -1)
+    assert least <= selection._random_share(nx.to_scipy_sparse_array(digits), seeds) <= most
+
+
+def test_facility_location_matches_the_plain_greedy_rule():
+    rng = np.random.default_rng(0)
+    Z, weights, covered = rng.random((40, 40)), rng.random(40), rng.random(40)
+    similarity, expected, best = Z + Z.T, [], covered
+    for _ in range(6):
+        expected.append((np.maximum(similarity, best) @ weights).argmax())
+        best = np.maximum(best, similarity[expected[-1]])
+    assert selection._facility_location(similarity, weights, covered, 6) == expected
+
+
+@settings(max_examples=30, deadline=None, derandomize=True)
+@given(st.integers(1, 30), st.integers(0, 60), st.integers(0, 29), st.booleans())
+def test_suggestions_are_distinct_unlabelled_nodes(size, edges, labelled, directed):
+    G = nx.relabel_nodes(nx.gnm_random_graph(size, edges, seed=0, directed=directed), str)
+    G.add_edge("0", "0")
+    labels = {str(node): node % 3 for node in range(labelled % size)}
+    with patch.multiple(selection, SAMPLE=8, PICKS=3):
+        nodes = nd.suggest_seeds(G, labels, size - len(labels))
+    assert sorted([*nodes, *labels]) == sorted(G)
+
+
+def test_unusable_requests_are_refused():
+    G = nx.path_graph(3)
+    with pytest.raises(ValueError, match="only 2 of the 3 nodes lack a label"):
+        nd.suggest_seeds(G, {0: "a"}, 3)
+    with pytest.raises(ValueError, match="n must be a positive integer"):
+        nd.suggest_seeds(G, {}, 0)
+    with pytest.raises(ValueError, match="no node has a label"):
+        nd.audit_labels(G, {})
+    with pytest.raises(nx.NetworkXPointlessConcept):
+        nd.suggest_seeds(nx.Graph(), {}, 1)
