@@ -10,6 +10,8 @@ import numpy as np
 #: The graph attribute that names the columns of the nodes' ``features``. It is a JSON list as
 #: text, which any GraphML writer can hold.
 FEATURE_NAMES = "feature_names"
+#: The graph attribute in which a reader says of which type those columns are.
+FEATURE_TYPE = "feature_type"
 
 
 def encode_names(names: Iterable[str | list[str]]) -> str:

@@ -12,6 +12,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
+from nx_ddpg._data.feature_names import FEATURE_TYPE, feature_names
 from nx_ddpg._data.frames import as_pandas, check_container
 from nx_ddpg._data.mixed import NotNumeric
 from nx_ddpg._data.points import (
@@ -72,6 +73,8 @@ def node_features(
             raise ValueError("nodelist and column_types have no effect without features")
         return NodeFeatures(None, np.zeros(len(G), bool), [], np.array([], str))
     check_container(type(features))
+    if column_types == "auto" and attribute_names(features) == ["features"] and feature_names(G):
+        column_types = G.graph.get(FEATURE_TYPE, "auto")
     nodelist = None if nodelist is None else list(nodelist)
     described = _described(G, features, nodelist) if infer else np.ones(len(G), bool)
     if not described.any():

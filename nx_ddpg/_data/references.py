@@ -1,4 +1,4 @@
-"""What each node cites outside its network, as a matrix."""
+"""What nodes cite outside their network, and which of them that relates: bibliographic coupling."""
 
 from itertools import chain
 
@@ -8,11 +8,16 @@ import pandas as pd
 from scipy import sparse
 
 from nx_ddpg._features.words import tf_idf
+from nx_ddpg._neighbors.paths import best_joined, paired_products
 from nx_ddpg._utils.checks import abbreviated
 
 #: The node attribute that is read if the nodes have it.
 REFERENCES = "references"
 _LISTS = list, tuple, set, frozenset, np.ndarray
+#: From this cosine of their references, two nodes count as linked.
+COUPLED = 0.05
+#: A node proposes at most this many, so that a much cited work makes no clique.
+PARTNERS = 10
 
 
 def outside_references(G: nx.Graph, name: str | None) -> sparse.csr_array | None:
@@ -38,3 +43,13 @@ def outside_references(G: nx.Graph, name: str | None) -> sparse.csr_array | None
     cited = cited[:, ~pd.Index(works, object).isin(set(map(str, G)))].astype(float)
     shared = cited.sum(axis=0) > 1
     return tf_idf(cited)[:, shared] if shared.any() else None
+
+
+def with_coupling(A: sparse.csr_array, references: sparse.csr_array | None) -> sparse.csr_array:
+    """Return the links A, and links of strength 1 between the coupled nodes that have none."""
+    if references is None:
+        return A
+    n = A.shape[0]
+    pairs = best_joined(references, references.T.tocsr(), np.full(n, PARTNERS), A)
+    pairs = pairs.take(paired_products(references, pairs) > COUPLED)
+    return A + pairs.matrix(np.ones(pairs.size), n)

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from nx_ddpg._data.comparison import Attributed
+from nx_ddpg._data.dataset import Dataset
 from nx_ddpg._data.feature_names import feature_names
-from nx_ddpg._data.node_features import NodeFeatures, node_features
+from nx_ddpg._data.node_features import NodeFeatures
 from nx_ddpg._data.points import attribute_names
 from nx_ddpg._features.columns import read_columns
 from nx_ddpg._utils.arrays import Floats, Ints, Pairs, ranks_in_groups, row_blocks
@@ -54,10 +54,9 @@ class Terms(NamedTuple):
         return best
 
 
-def read_terms(network: Attributed, names: Iterable[str] | None) -> Terms | None:
+def read_terms(data: Dataset, names: Iterable[str] | None) -> Terms | None:
     """Return the words, the categories, and the measurements in the top or bottom quarter."""
-    G, features, nodelist, missing, column_types, *_ = network
-    given = node_features(G, features, nodelist, missing, column_types)
+    G, features, given = data.G, data.features, data.given
     if (X := given.matrix) is None:
         if names is not None:
             raise ValueError("feature_names has no effect without features")

@@ -1,4 +1,4 @@
-"""How far the links and the features agree, and whether the links have a structure of their own.
+"""How far the links and the features agree.
 
 The model is that a feature vector is a signal plus noise of the node's own, and that the signal's
 correlation falls by a factor h with each link. Linked nodes then correlate by ``s h``, and nodes
@@ -10,7 +10,6 @@ import math
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.linalg import eigsh
 
 from nx_ddpg._metrics.vectors import squared_norms
 from nx_ddpg._utils.arrays import Floats, Pairs
@@ -64,29 +63,6 @@ def random_share(A: sparse.csr_array, Z: Floats) -> float:
     i, j = Pairs(*A.nonzero()).take(sample_rows(A.nnz, SAMPLED_LINKS))
     Z = Z - degree @ Z / A.nnz
     return min(2 * float(np.mean(np.einsum("ij,ij->i", Z[i], Z[j]) <= 0)), 1)
-
-
-def link_structure(A: sparse.csr_array) -> float:
-    """Return how sure it is, from 0 to 1, that the links form communities or a geometry.
-
-    Those raise the second eigenvalue of the normalised adjacency matrix above that of the same
-    links with their ends shuffled, which keeps the degrees.
-    """
-    n, degree = A.shape[0], np.sort(np.diff(A.indptr))
-    if np.count_nonzero(degree) < 5:
-        return 0.0
-    ends = np.random.default_rng(0).permutation(np.repeat(np.arange(n), degree)).reshape(2, -1)
-    gain = _second_eigenvalue(A) - _second_eigenvalue(Pairs(*ends).matrix(np.ones(A.nnz // 2), n))
-    error = 0.003 + 0.3 / math.sqrt(A.nnz)  # About the gain's spread on random graphs.
-    return float(np.interp(gain / error, SIGNIFICANT, (0, 1)))
-
-
-def _second_eigenvalue(A: sparse.csr_array) -> float:
-    degree = np.diff(A.indptr)
-    scale = sparse.diags_array((degree + degree.mean()) ** -0.5)  # Damps the small components.
-    start = np.random.default_rng(0).standard_normal(len(degree))
-    step = scale @ A.astype(bool) @ scale
-    return float(eigsh(step, 2, which="LA", v0=start, tol=1e-3, return_eigenvectors=False).min())
 
 
 def _correlations(A: sparse.csr_array, Z: Floats) -> tuple[float, float]:

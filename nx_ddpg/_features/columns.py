@@ -12,14 +12,16 @@ from scipy import sparse
 
 from nx_ddpg._features.words import inverse_document_frequency
 from nx_ddpg._metrics.extent import WINSOR_LIMIT, upper_quantile
-from nx_ddpg._metrics.vectors import centre_of, check_magnitude, squared_norms
+from nx_ddpg._metrics.vectors import check_magnitude, squared_norms
 from nx_ddpg._utils.arrays import Floats, Mask, Matrix, row_blocks
 
 COLUMN_TYPES = "auto", "word", "measurement", "mixed", "category"
 #: Between these shares of zeros a column is "mixed": it turns gradually from measurement to word.
 MIXED_ZEROS = 0.3, 0.7
-#: Values below this share of a row's usual largest are zeros with round-off.
-ROUND_OFF = 1e-7
+#: Values, or deviations, below this share of their column's largest value are round-off.
+ROUND_OFF = 1e-12
+#: From this many columns on, a matrix of nothing but counts and rare values is one block of words.
+VOCABULARY = 10
 
 
 class Columns(NamedTuple):
@@ -39,6 +41,8 @@ def read_columns(X: Matrix, types: NDArray[np.str_]) -> Columns:
         np.bincount(X.indices, minlength=X.shape[1]) if sparse.issparse(X) else (X != 0).sum(0)
     )
     wordness = np.interp(np.where(present > 1, 1 - present / n, 1), MIXED_ZEROS, (0, 1))
+    if (types == "auto").all() and _holds_counts(X, wordness < 1):
+        wordness[:] = 1
     automatic = np.select([wordness == 1, wordness == 0], ["word", "measurement"], "mixed")
     types = np.where(types == "auto", automatic, types)
     wordness = np.select([types == "mixed", types == "word"], [wordness, 1.0], 0.0)
@@ -49,7 +53,7 @@ def read_columns(X: Matrix, types: NDArray[np.str_]) -> Columns:
     words = _words(sparse.hstack(parts, format="csr") if len(parts) > 1 else parts[0])
     words.data *= np.append(np.sin(angles[is_word]), np.ones(words.shape[1]))[words.indices]
     is_text = 2 * wordness.sum() > max(len(types), 4)
-    known = squared_norms(X) > 0 if is_text else np.ones(n, bool)
+    known = (X != 0).sum(axis=1) > 0 if is_text else np.ones(n, bool)
     measured = _measurements(_dense(X, is_measured))
     measured *= np.cos(angles[is_measured])
     if not words.shape[1]:
@@ -63,16 +67,28 @@ def read_columns(X: Matrix, types: NDArray[np.str_]) -> Columns:
 
 def _without_round_off(X: Matrix) -> Matrix:
     """Return a copy."""
-    is_sparse = sparse.issparse(X)
-    largest = abs(X).max(axis=1).toarray() if is_sparse else np.maximum(X.max(1), -X.min(1))
-    typical = upper_quantile(largest)[0]
-    noise = ROUND_OFF * min(typical, 1)  # A column in huge units must not erase the others.
-    if not is_sparse:
+    if not sparse.issparse(X):
+        noise = ROUND_OFF * _largest(X)
         return np.where((noise < X) | (-noise > X), X, 0)
-    X = X.copy()
-    X.data[np.abs(X.data) <= noise] = 0
+    X, largest = X.copy(), np.zeros(X.shape[1])
+    np.maximum.at(largest, X.indices, np.abs(X.data))
+    X.data[np.abs(X.data) <= ROUND_OFF * largest[X.indices]] = 0
     X.eliminate_zeros()
     return X
+
+
+def _largest(X: Floats) -> Floats:
+    return np.maximum(X.max(axis=0, initial=np.finfo(float).tiny), -X.min(axis=0, initial=0))
+
+
+def _holds_counts(X: Matrix, filled: Mask) -> bool:
+    """Whether the ``filled`` columns hold some zeros, and else multiples of their least value."""
+    if X.shape[1] < VOCABULARY or not filled.any() or X.min() < 0:
+        return False
+    values = _dense(X, filled)
+    units = values.min(axis=0, where=values > 0, initial=np.inf)
+    counts = (values[part] / units for part in row_blocks(*values.shape))
+    return not values.all() and all(np.abs(some - some.round()).max() < 1e-6 for some in counts)
 
 
 def _take(X: Matrix, columns: Mask) -> Matrix:
@@ -108,17 +124,14 @@ def _words(X: sparse.csr_array) -> sparse.csr_array:
 
 def _measurements(Z: Floats) -> Floats:
     """Standardise each column in place, with outliers capped and long tails compressed."""
-    magnitudes = np.abs(Z[0])
-    Z -= centre_of(Z)
-    limits = np.empty(Z.shape[1])
+    Z /= _largest(Z)
     for part in row_blocks(*Z.T.shape):
-        sizes = np.abs(Z.T[part], order="C")
-        limit = WINSOR_LIMIT * upper_quantile(sizes)[:, 0]
-        is_nearly_constant = limit <= ROUND_OFF * sizes.max(axis=1).clip(max=1)
-        limits[part] = np.where(is_nearly_constant, np.inf, limit)
-    np.clip(Z, -limits, limits, out=Z)
+        columns = np.array(Z.T[part], order="C")
+        columns -= np.median(columns, axis=1, keepdims=True)
+        limits = WINSOR_LIMIT * upper_quantile(np.abs(columns))
+        limits[limits <= ROUND_OFF] = np.inf  # The column is nearly constant.
+        Z.T[part] = columns.clip(-limits, limits)
     Z -= Z.mean(axis=0)
     deviation = np.sqrt(squared_norms(Z.T) / len(Z))
-    is_constant = deviation <= ROUND_OFF * magnitudes.clip(max=min(deviation.max(initial=0), 1))
-    Z /= np.where(is_constant, np.inf, 2 * deviation)
+    Z /= np.where(deviation <= ROUND_OFF, np.inf, 2 * deviation)
     return np.arcsinh(Z, out=Z)

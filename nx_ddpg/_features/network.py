@@ -12,8 +12,9 @@ from nx_ddpg._features.columns import read_columns
 from nx_ddpg._features.directions import link_directions
 from nx_ddpg._features.pca import principal_axes
 from nx_ddpg._features.smoothing import surroundings, surroundings_weight
+from nx_ddpg._features.structure import finer_share, link_coordinates, structural_order
 from nx_ddpg._features.words import unit_rows
-from nx_ddpg._metrics.vectors import squared_norms
+from nx_ddpg._metrics.vectors import Cosine, squared_norms
 from nx_ddpg._utils.arrays import Floats, Mask, Matrix
 
 #: Principal directions among which the links choose.
@@ -26,6 +27,8 @@ CLEAR_CORRELATION = 0.03
 #: In fewer than `DIMENSIONS` columns the links' directions remove less noise, so the surroundings
 #: count for more: by this multiple of the ratio of noise to signal, up to this factor.
 NOISE_GAIN, MOST_GAIN = 2.5, 4.0
+#: The most that the links' own coordinates make up of the smoothed vectors.
+MOST_STRUCTURE = 0.9
 
 
 class NetworkFeatures:
@@ -40,7 +43,8 @@ class NetworkFeatures:
         self.A, self.has_features = A, X is not None
         if X is None:
             described = np.diff(A.indptr) > 0
-            X, types = (A + sparse.eye_array(len(described))).tocsr()[described], np.array(["word"])
+            X = (A + sparse.eye_array(len(described))).tocsr()[described][:, structural_order(A)]
+            X, types = X.sorted_indices(), np.array(["word"])
         self.described, self.known = described, described.copy()
         self.components = np.zeros((len(described), 1))
         if described.any():
@@ -60,6 +64,11 @@ class NetworkFeatures:
         """How sure it is, from 0 to 1, that the features say anything about the links."""
         return agreement.significance(self._known_links, self.components)
 
+    @cached_property
+    def structure(self) -> Floats:
+        """The coordinates that the links alone give."""
+        return link_coordinates(self.A)
+
     def smoothing(self) -> float:
         """Estimate how alike linked nodes are, noise aside, from −1 to 1."""
         if not self.has_features:
@@ -72,7 +81,9 @@ class NetworkFeatures:
             return 1.0
         doubt = 1 - self.significance
         doubt = doubt and doubt * (1 - agreement.sizeable(self._known_links, self.components))
-        return doubt and doubt * agreement.link_structure(self.A)
+        return doubt and doubt * float(
+            np.sqrt(squared_norms(self.structure.T).max(initial=0)).round(4)
+        )
 
     def random_share(self) -> float:
         return agreement.random_share(self._known_links, self.own(1))
@@ -82,6 +93,16 @@ class NetworkFeatures:
         if self.described.all():
             return X
         return sparse.eye_array(len(self.described), format="csr")[:, self.described] @ X
+
+    @cached_property
+    def exact(self) -> Cosine:
+        """The cosine of all the scaled columns."""
+        return Cosine(self.for_all_nodes(self.columns.matrix))
+
+    @cached_property
+    def broad(self) -> Floats:
+        """The principal components, as unit vectors."""
+        return self.on_sphere(self.components)
 
     def on_sphere(self, Z: Floats) -> Floats:
         """Return these coordinates of the nodes as unit vectors, or zeros without features."""
@@ -105,7 +126,15 @@ class NetworkFeatures:
             Z += surroundings_weight(self.A, smoothing) * self._gain(Z, smoothing) * around
             size = math.sqrt(squared_norms(Z[self.known]).sum() / max(self.known.sum(), 1))
             Z[~self.known] = size * unit_rows(inferred)
-        return _on_sphere(Z, known)
+        Z = _on_sphere(Z, known)
+        if self.has_features and smoothing > 0:  # Coarse features must not hide finer communities.
+            share = (
+                MOST_STRUCTURE * smoothing * finer_share(self.A, self.structure, self.components)
+            )
+            if share:
+                parts = np.sqrt(1 - share) * Z, np.sqrt(share) * unit_rows(self.structure)
+                return unit_rows(np.hstack(parts) * known[:, None])
+        return Z
 
     def _gain(self, own: Floats, smoothing: float) -> float:
         if own.shape[1] == DIMENSIONS:

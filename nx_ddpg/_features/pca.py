@@ -34,7 +34,8 @@ def subspace_iteration(X: Matrix, count: int, passes: int) -> Floats:
     X = dense_if_filled(X)
     mean = X.mean(axis=0, dtype=np.float64).astype(X.dtype)
     width = min(count + OVERSAMPLING, *X.shape)
-    scores = np.random.default_rng(0).standard_normal((X.shape[0], width)).astype(X.dtype)
+    axes = np.random.default_rng(0).standard_normal((X.shape[1], width), np.float32)
+    scores = X @ axes - mean @ axes  # A start among the columns ignores the order of the rows.
     for step in range(passes + 1):
         image = X.T @ scores - np.outer(mean, scores.sum(axis=0))
         with one_blas_thread():

@@ -1,12 +1,9 @@
 """Features made less noisy by the links: each node's own, plus those that a random walk meets."""
 
-from collections.abc import Callable
-from functools import partial
-
 import numpy as np
 from scipy import sparse
 
-from nx_ddpg._utils.arrays import BLOCK_ENTRIES, Floats
+from nx_ddpg._utils.arrays import BLOCK_ENTRIES, Floats, Matrix
 from nx_ddpg._utils.parallel import parallel_map
 
 #: The probability that a walk goes on, and the steps after which a tenth of the walks are left.
@@ -19,16 +16,26 @@ OPPOSITES = 6.0
 STRIP = 64
 
 
-def in_strips(function: Callable[..., Floats], *arrays: Floats) -> Floats:
-    """Apply a function that treats each column by itself to strips of columns, in parallel."""
-    n, columns = arrays[0].shape
-    step = max(STRIP, BLOCK_ENTRIES // n)
-    strips = [[Y[..., at : at + step] for Y in arrays] for at in range(0, columns, step)]
-    return np.hstack(parallel_map(_on_strip, function, strips))
+def diffuse(
+    step: sparse.csr_array, Y: Floats, steps: int, restart: float = 0, signs: Floats | None = None
+) -> Floats:
+    """Start from ``F = Y``, and repeat ``F ← step F diag(signs) + restart Y``."""
+    width = max(STRIP, BLOCK_ENTRIES // len(Y))
+    strips = [slice(at, at + width) for at in range(0, Y.shape[1], width)]
+    tasks = [(Y[:, part], None if signs is None else signs[part]) for part in strips]
+    return np.hstack(parallel_map(_diffused, (step, steps, restart), tasks))
 
 
-def _on_strip(function: Callable[..., Floats], strip: list[Floats]) -> Floats:
-    return function(*map(np.ascontiguousarray, strip))
+def _diffused(walk: tuple[Matrix, int, float], strip: tuple[Floats, Floats | None]) -> Floats:
+    (step, steps, restart), F, signs = walk, np.ascontiguousarray(strip[0]), strip[1]
+    source = restart * F
+    for _ in range(steps):
+        F = step @ F
+        if signs is not None:
+            F *= signs
+        if restart:
+            F += source
+    return F
 
 
 def transitions(W: sparse.csr_array) -> sparse.csr_array:
@@ -50,14 +57,5 @@ def surroundings(A: sparse.csr_array, Z: Floats, signs: Floats) -> Floats:
     """
     walk = DAMPING * transitions(A + sparse.eye_array(len(Z)))
     walk, own, flips = (M.astype(np.float32) for M in (walk, Z, signs))  # Half the memory traffic.
-    total = in_strips(partial(_walked, walk), own, flips)
+    total = diffuse(walk, own, STEPS, 1, flips) - own
     return total * np.interp(signs, (-1, 0), (OPPOSITES, 1))
-
-
-def _walked(walk: sparse.csr_array, own: Floats, flips: Floats) -> Floats:
-    total = np.zeros_like(own)
-    for _ in range(STEPS):
-        total += own
-        total = walk @ total
-        total *= flips
-    return total

@@ -64,6 +64,10 @@ def load(
     options = dict(files)
     if "columns" in options:
         options["columns"] = [name for names in options["columns"] for name in names.split(",")]
+    if "stop_word" in options:
+        if options.get("stop_words") is False:
+            raise ValueError("`stop_word` adds to the words that --no-stop-words turns off")
+        options["stop_words"] = options.pop("stop_word")
     if options.get("id_column") in ("none", "1"):
         options["id_column"] = options["id_column"] == "1"
     if options.get("missing") == "infer":
@@ -106,7 +110,7 @@ def _with_numbers(source: Source, path: str, options: dict[str, Any]) -> Source:
     """Read the file again if its features are numbers saved as text, or some are to be dropped."""
     names = attribute_names(source.feature_names) or []
     kinds = {type(data.get(name)) for data in source.graph.nodes.values() for name in names}
-    drop = options.get("drop_missing") or options.get("missing") == "drop"
+    drop = options.get("missing") == "drop"
     if str in kinds or (drop and type(None) in kinds):
         with suppress(ValueError):  # The verb takes them as they are, or says why it cannot.
             return Source(

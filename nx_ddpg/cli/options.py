@@ -46,6 +46,10 @@ def parse_tab(ctx: click.Context, param: click.Parameter, text: str | None) -> s
     return "\t" if text in ("tab", r"\t") else text
 
 
+def parse_name(ctx: click.Context, param: click.Parameter, name: str | None) -> str | None:
+    return None if name == "none" else name
+
+
 class Job(NamedTuple):
     """A verb's SOURCE, and the options given for its input, its method and its output."""
 
@@ -134,12 +138,15 @@ COLUMN_TYPES = option(
     """'{"zip": "category"}'.  [default: auto]""",
 )
 STRENGTH = option(
-    "--strength", metavar="NAME", help="An edge attribute by which links count for more."
+    "--strength",
+    metavar="NAME",
+    callback=parse_name,
+    help="The edge attribute by which links count for more, or 'none'.  [default: weight]",
 )
 REFERENCES = option(
     "--references",
     metavar="NAME",
-    callback=lambda ctx, param, name: None if name == "none" else name,
+    callback=parse_name,
     help="The attribute that lists what a node cites, or 'none'.  [default: references]",
 )
 SHOW = option(
@@ -179,6 +186,7 @@ FILES = (
     option("--text", multiple=True, metavar="COLUMN", help="Use the TF-IDF of this text column."),
     option("--documents/--no-documents", help="Whether --features has one document a line."),
     option("--stop-words/--no-stop-words", help="Leave out English stop words.  [default: yes]"),
+    option("--stop-word", multiple=True, metavar="WORD", help="Leave out this word too."),
     option(
         "--placeholder",
         "placeholders",
@@ -208,7 +216,6 @@ FILES = (
         help="Refuse nodes without features, leave them out, or keep them and infer their features "
         "from their links.  [default: error]",
     ),
-    option("--drop-missing", is_flag=True, help="Short for --missing drop."),
     option("--encoding", metavar="NAME", help="The encoding of text, unless UTF-8 or UTF-16."),
 )
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from nx_ddpg._features.smoothing import transitions
+from nx_ddpg._features.smoothing import diffuse, transitions
 from nx_ddpg._features.words import unit_rows
 from nx_ddpg._metrics.vectors import Cosine, squared_norms
 from nx_ddpg._neighbors.search import nearest_among, usual_neighbors
@@ -36,7 +36,8 @@ def into_k(W: sparse.csr_array, Z: Floats, k: int, trust: float, seed: int) -> P
 
     K-means copes with many small components, and Leiden with long and thin communities.
     """
-    found = [Partition(k_means(diffused(Z, W), k, seed), "k-means")]
+    Z = unit_rows(diffuse(transitions(W + sparse.eye_array(len(Z))), Z, DIFFUSION_STEPS))
+    found = [Partition(k_means(Z, k, seed), "k-means")]
     if trust > MAINLY:
         found.append(Partition(leiden_into(W, k, seed), "leiden"))
     return max(
@@ -69,7 +70,7 @@ def leiden(W: sparse.csr_array, seed: int, resolution: float = 1.0) -> Ints:
     if linked.size:
         W = W[linked][:, linked]
         parts = W.indptr.astype(np.int64), W.indices.astype(np.int32), W.data.astype(float)
-        found = leiden_csr(*parts, len(linked), resolution, iterations=2, seed=seed)[1]
+        found = leiden_csr(*parts, len(linked), resolution, iterations=2, seed=seed % 2**64)[1]
         labels[linked[list(found)]] = list(found.values())
     return labels
 
@@ -102,14 +103,6 @@ def modularity(labels: Ints, W: sparse.csr_array) -> float:
     return float(shares.trace() - (shares.sum(axis=1) ** 2).sum())
 
 
-def diffused(Z: Floats, W: sparse.csr_array) -> Floats:
-    """Average each row with its neighbours' a few times, and return unit rows."""
-    walk = transitions(W + sparse.eye_array(len(Z)))
-    for _ in range(DIFFUSION_STEPS):
-        Z = walk @ Z
-    return unit_rows(Z)
-
-
 def k_means(Z: Floats, k: int, seed: int) -> Ints:
     """Cluster the rows that are not zero. Too few distinct ones give fewer than k clusters."""
     from sklearn.cluster import KMeans
@@ -120,7 +113,7 @@ def k_means(Z: Floats, k: int, seed: int) -> Ints:
         Z = Z[known].astype(np.float32)
         fitted = np.random.default_rng(seed).permutation(len(Z))[: max(SAMPLED_NODES, 10 * k)]
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            model = KMeans(min(k, len(Z)), n_init=STARTS, random_state=seed).fit(Z[fitted])
+            model = KMeans(min(k, len(Z)), n_init=STARTS, random_state=seed % 2**32).fit(Z[fitted])
         labels[known] = model.predict(Z)
     return labels
 

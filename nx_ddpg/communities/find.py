@@ -2,15 +2,14 @@
 
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
-from typing import Any
 
 import networkx as nx
 import numpy as np
 import pandas as pd
 
-from nx_ddpg._data.comparison import Attributed, share_or_auto
+from nx_ddpg._data.comparison import share_or_auto
+from nx_ddpg._data.dataset import Dataset
 from nx_ddpg._data.frames import node_index
-from nx_ddpg._data.links import check_graph, link_attributes
 from nx_ddpg._data.solving import solving
 from nx_ddpg._data.terms import Terms, read_terms
 from nx_ddpg._data.titles import shortened, title_of
@@ -131,46 +130,32 @@ def find_communities(
             raise ValueError("set `resolution` or n_communities, not both")
     if features is None and (h is not None or missing != "error"):
         raise ValueError("smoothing and missing have no effect without features")
-    nodelist = None if nodelist is None else list(nodelist)
-    strength = _weight_in(G, weight)
-    network = Attributed(G, features, nodelist, missing, column_types, strength, references)
+    strength = "auto" if weight == "weight" else weight
+    data = Dataset(G, features, nodelist, missing, column_types, strength, references)
     with solving(n_jobs):
-        witness, read = network.witness(*network.links())
-        report: dict[str, Any] = {"method": "leiden", "weight": strength}
-        W, trust, report["references"] = witness.relations, 1.0, read["references"]
+        report = {"method": "leiden", "weight": data.strength} | data.report
+        order, trust = data.order, 1.0
+        W = data.relations[order][:, order].sorted_indices()
         if features is not None or k is not None:
-            prepared = witness.prepared
-            h = prepared.smoothing() if h is None else h
-            Z = prepared.smoothed(h)
+            h = data.prepared.smoothing() if h is None else h
+            Z = data.prepared.smoothed(h)[order]
         if features is not None:
-            report |= read | {"smoothing": h}
-            trust = prepared.irrelevance()
+            report["smoothing"], trust = h, data.prepared.irrelevance()
             W = partition.affinities(W, trust, Z, search, seed)
         if k is None:
             labels = partition.leiden(W, seed, resolution or 1.0)
         else:
             labels, report["method"] = partition.into_k(W, Z, k, trust, seed)
-    labels = partition.by_size(labels)
     by_links = trust > partition.MAINLY
     typicality = partition.inner_degree(labels, W) if by_links else partition.centrality(labels, Z)
+    labels, typicality = partition.by_size(labels[np.argsort(order)]), typicality[np.argsort(order)]
     if k is not None and labels.max() + 1 < k:
         raise ValueError(
             f"n_communities is {k:,}, but the links and features tell only "
             f"{labels.max() + 1:,} groups of nodes apart"
         )
-    network = network._replace(column_types=report.get("column_types", column_types))
-    summary = _summary(G, labels, typicality, read_terms(network, feature_names))
+    summary = _summary(G, labels, typicality, read_terms(data, feature_names))
     return Communities(pd.Series(labels, node_index(G), name="community"), summary, report)
-
-
-def _weight_in(G: nx.Graph, weight: str | None) -> str | None:
-    """Return the attribute to read. Only the default may be absent."""
-    check_graph(G)
-    if weight is not None and any(weight in data for data in link_attributes(G)):
-        return weight
-    if weight not in (None, "weight"):
-        raise ValueError(f"weight names {weight!r}, but no link has that attribute")
-    return None
 
 
 def _summary(G: nx.Graph, labels: Ints, typicality: Floats, terms: Terms | None) -> pd.DataFrame:

@@ -7,7 +7,8 @@ from functools import partial
 import networkx as nx
 import numpy as np
 
-from nx_ddpg._data.comparison import Attributed, compare, share_or_auto
+from nx_ddpg._data.comparison import compare, is_named, share_or_auto
+from nx_ddpg._data.dataset import Dataset
 from nx_ddpg._data.result import Network
 from nx_ddpg._data.solving import solving
 from nx_ddpg._neighbors.spanning import spanning_forest
@@ -39,7 +40,7 @@ def refine_graph(
     smoothing: float | Auto = "auto",
     missing: Missing = "error",
     column_types: ColumnTypes = "auto",
-    strength: str | None = None,
+    strength: str | None = "auto",
     references: str | None = "references",
     reject: float | Auto = "auto",
     link_trust: float | Auto = "auto",
@@ -80,8 +81,9 @@ def refine_graph(
         "infer" accepts nodes without features, and infers them from their surroundings.
     column_types : str or mapping
         How to read the columns, as in `smooth_features`.
-    strength : str, optional
-        An edge attribute by which links count for more.
+    strength : str or None
+        The edge attribute by which links count for more. "auto" is "weight" if the links have it,
+        and no metric is named.
     references : str or None
         The node attribute that lists what a node cites, used if the nodes have it. Works outside G
         that both ends cite speak for a link.
@@ -125,15 +127,16 @@ def refine_graph(
     if metric == "auto" and smoothing == 0:
         metric = "cosine"
     with solving(n_jobs):
-        given = Attributed(G, features, nodelist, missing, column_types, strength, references)
-        comparison, n = compare(given, metric, metric_params, smoothing), len(G)
-        links, prepared = comparison.links, comparison.prepared
+        strength = None if strength == "auto" and is_named(metric, smoothing) else strength
+        data = Dataset(G, features, nodelist, missing, column_types, strength, references)
+        comparison = compare(data, metric, metric_params, smoothing)
+        links, n, prepared = data.links, data.n, comparison.prepared
         network = Network(G, links, weight, rewired=False)
         record = {"values": (values := comparison.dissimilarities(links))}
         rejected = held = np.zeros(links.size, bool)
         irrelevance = prepared.irrelevance() if prepared else 0.0
-        if comparison.witness and prepared:
-            verdict = judge(comparison.witness, links, comparison.strengths)
+        if prepared:
+            verdict = judge(data, links)
             record |= verdict.columns()
             least = round(verdict.reject * (1 - irrelevance), 3) if least is None else least
             rejected = (verdict.scores < least) & prepared.known[np.array(links)].all(axis=0)

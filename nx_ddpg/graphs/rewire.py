@@ -9,7 +9,8 @@ import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from nx_ddpg._data.comparison import Attributed, Comparison, compare, share_or_auto
+from nx_ddpg._data.comparison import Comparison, compare, is_named, share_or_auto
+from nx_ddpg._data.dataset import Dataset
 from nx_ddpg._data.frames import node_index
 from nx_ddpg._data.result import Network
 from nx_ddpg._data.solving import solving
@@ -50,7 +51,7 @@ def rewire_graph(
     smoothing: float | Auto = "auto",
     missing: Missing = "error",
     column_types: ColumnTypes = "auto",
-    strength: str | None = None,
+    strength: str | None = "auto",
     references: str | None = "references",
     link_trust: float | Auto = "auto",
     n_neighbors: int | Auto = "auto",
@@ -121,30 +122,32 @@ def rewire_graph(
     if n_neighbors not in ("auto", 0):
         positive_integer("n_neighbors", n_neighbors)
     with solving(n_jobs):
-        given = Attributed(G, features, nodelist, missing, column_types, strength, references)
-        comparison, n = compare(given, metric, metric_params, smoothing), len(G)
-        network = Network(G, comparison.links, weight, rewired=True)
+        strength = None if strength == "auto" and is_named(metric, smoothing) else strength
+        data = Dataset(G, features, nodelist, missing, column_types, strength, references)
+        comparison, n = compare(data, metric, metric_params, smoothing), data.n
+        network = Network(G, data.links, weight, rewired=True)
         usual_trust, say = _weigh_evidence(comparison)
         trust = usual_trust if trust is None else trust
         if n_neighbors == "auto":
             n_neighbors = max(round(say * usual_neighbors(n)), int(degree or 0))
         neighbors = nearest(comparison.metric, n_neighbors, search)
         near = _founded(neighbors.pairs()[0], comparison)
-        coupled = _coupled(comparison) if say < 1 else near.take(np.zeros(0, int))
-        candidates = comparison.links.union(near, n).union(coupled, n)
+        # The pairs that share references get the say that the features lack.
+        coupled = Pairs(*sparse.triu((data.relations if say < 1 else data.A) - data.A).nonzero())
+        candidates = data.links.union(near, n).union(coupled, n)
         dissimilarities = comparison.dissimilarities(candidates)
-        floors = comparison.floors(candidates, _weak_ties(comparison.links, n, trust))
+        floors = comparison.floors(candidates, _weak_ties(data.links, n, trust))
         floors[np.searchsorted(candidates.keys(n), coupled.keys(n))] = 1 - say
         learner = Learner.on_pairs(
             comparison.metric, candidates, options, dissimilarities, None, floors
         )
         share = float(np.interp(trust, (WEAK_TIE, 1), EDGE_SHARES))
-        target = share * 2 * (near.size or candidates.size) / max(comparison.known.sum(), 1)
+        target = share * 2 * (near.size or data.shares.sum()) / max(comparison.known.sum(), 1)
         solution = learner.learn(partial(lam_for_degree, degree=target))
-        linked = comparison.links.union(solution.pairs, n)
+        linked = data.links.union(solution.pairs, n)
         record = {"values": dissimilarities[np.searchsorted(candidates.keys(n), linked.keys(n))]}
-        if comparison.witness:
-            record |= judge(comparison.witness, linked, comparison.strengths_on(linked)).columns()
+        if comparison.prepared:
+            record |= judge(data, linked).columns()
     solution.report.update(comparison.report, link_trust=trust, n_neighbors=int(n_neighbors))
     solution.report["neighbor_recall"] = neighbors.recall
     return network.result(solution, linked, record, comparison.metric)
@@ -169,13 +172,6 @@ def _weak_ties(links: Pairs, n: int, trust: float) -> Floats:
     return held
 
 
-def _coupled(comparison: Comparison) -> Pairs:
-    """Return the unlinked pairs that share references. They have the say that features lack."""
-    witness = comparison.witness
-    assert witness
-    return Pairs(*sparse.triu(witness.relations - witness.A).nonzero())
-
-
 def _founded(near: Pairs, comparison: Comparison) -> Pairs:
     """Leave out the pairs for which there is no evidence."""
     if comparison.prepared and not comparison.prepared.has_features:
@@ -191,14 +187,15 @@ def smooth_features(
     smoothing: float | Auto = "auto",
     missing: Missing = "error",
     column_types: ColumnTypes = "auto",
-    strength: str | None = None,
+    strength: str | None = "auto",
     references: str | None = "references",
     nodelist: Iterable[Hashable] | None = None,
 ) -> pd.DataFrame:
     """Condense the features of a network's nodes, and smooth them over its links.
 
     Words are weighted by TF-IDF, measurements standardised and categories one-hot encoded. Of at
-    most 96 principal directions, those that the links follow count for more.
+    most 96 principal directions, those that the links follow count for more. If the links show
+    communities that the features miss, their coordinates are added.
 
     Parameters
     ----------
@@ -216,8 +213,8 @@ def smooth_features(
         "word", "measurement", "mixed" or "category", for all columns or by column, where the key
         "*" stands for the rest. "auto" takes mostly zero columns as words, text that repeats as a
         category, and the rest as measurements, with "mixed" between 30 and 70% of zeros.
-    strength : str, optional
-        An edge attribute by which links count for more.
+    strength : str or None
+        The edge attribute by which links count for more. "auto" is "weight" if the links have it.
     references : str or None
         The node attribute that lists what a node cites, used if the nodes have it. Nodes that cite
         the same works outside G count as linked while their features are smoothed.
@@ -247,9 +244,8 @@ def smooth_features(
     ((40, 6), True)
     """
     h = share_or_auto("smoothing", smoothing, least=-1)
-    given = Attributed(G, features, nodelist, missing, column_types, strength, references)
-    witness, report = given.witness(*given.links())
-    h = witness.prepared.smoothing() if h is None else h
-    table = pd.DataFrame(witness.prepared.smoothed(h), node_index(G))
-    table.attrs.update(report, smoothing=h)
+    data = Dataset(G, features, nodelist, missing, column_types, strength, references)
+    h = data.prepared.smoothing() if h is None else h
+    table = pd.DataFrame(data.prepared.smoothed(h), node_index(G))
+    table.attrs.update(data.report, smoothing=h)
     return table

@@ -5,7 +5,7 @@ from collections.abc import Collection, Hashable
 
 import networkx as nx
 
-from nx_ddpg._data.feature_names import FEATURE_NAMES
+from nx_ddpg._data.feature_names import FEATURE_NAMES, FEATURE_TYPE
 from nx_ddpg._utils.checks import abbreviated
 from nx_ddpg.io.formats.matrices import node_vectors
 from nx_ddpg.io.ids import id_key
@@ -13,7 +13,14 @@ from nx_ddpg.io.node_attributes import set_attributes
 from nx_ddpg.io.tables.nodes import FEATURE_TEXTS, NodeData
 from nx_ddpg.io.tables.table import are_integers, nodes_by_text
 
-_ABOUT_FEATURES = FEATURE_NAMES, FEATURE_TEXTS, "empty_texts", "placeholder_texts", "placeholders"
+_ABOUT_FEATURES = (
+    FEATURE_NAMES,
+    FEATURE_TYPE,
+    FEATURE_TEXTS,
+    "empty_texts",
+    "placeholder_texts",
+    "placeholders",
+)
 
 
 def known_ids(G: nx.Graph) -> set[str]:

@@ -49,7 +49,6 @@ def read_network(
     label_column: str | None = None,
     unlabeled: Sequence[str] | None = None,
     missing: Literal["error", "drop", "keep"] = "error",
-    drop_missing: bool = False,
     delimiter: str | None = None,
     comments: bool | None = None,
     encoding: str | None = None,
@@ -102,10 +101,9 @@ def read_network(
     documents : bool, optional
         Whether ``features`` has one document a line. By default it has if its lines are prose.
     stop_words : bool or list of str
-        The words that texts are read without. True is scikit-learn's English list.
+        Whether texts are read without English function words, or more words to leave out.
     placeholders : list of str, optional
-        The texts that stand for no text. By default, those such as "[No abstract available]" and
-        any that many rows repeat in a column of otherwise different texts.
+        The texts that stand for no text. By default, those such as "[No abstract available]".
     label_column : str, optional
         The column of ``labels`` that holds the classes. Its other columns become attributes.
     unlabeled : list of str, optional
@@ -114,8 +112,6 @@ def read_network(
         Whether nodes without features are refused, left out with their links, or kept as they are.
         Those left out stay in the ``references`` of the nodes that link to them. The works outside
         an export are never refused.
-    drop_missing : bool
-        Short for ``missing="drop"``.
     delimiter : str, optional
         The character between cells, in each text table that holds it. A space is any white space.
     comments : bool, optional
@@ -149,8 +145,6 @@ def read_network(
     if edges is None and features is None:
         raise ValueError("there is nothing to read: give edges, features or both")
     one_of("missing", missing, ("error", "drop", "keep"))
-    if drop_missing and missing == "keep":
-        raise ValueError("`drop_missing` and `missing` contradict each other; give one")
     if mixed and text:
         raise ValueError("the metric gower, and mixed=True, need `features` without `text`")
     if format is not None:
@@ -187,28 +181,27 @@ def read_network(
         header=header if edges is None else None,
     )
     reader = _Reader(features, Dialect(encoding, comments, delimiter), choices)
-    policy = "drop" if drop_missing else missing
     if edges is None:
         G = nx.Graph()
         reader.read_nodes(())
     elif len(paths) > 1 or (not (ends or format) and holds_records(edges, encoding)):
         if unused := _given(ends=ends, format=format, header=header):
             raise ValueError(f"`{unused}` has no effect on exports, which name their own fields")
-        G = reader.citations(paths, directed, outside=policy == "keep")
+        G = reader.citations(paths, directed, outside=missing == "keep")
     else:
         G = reader.graph(edges, format, ends, header, directed)
     if reader.data is not None or labels is not None:
         forget_counts(G)
     if reader.data is not None:
         with reading(features or edges or ""):
-            G = add_features(G, reader.data, policy, reader.counts)
+            G = add_features(G, reader.data, missing, reader.counts)
     if labels is not None:
         chosen = Choices(label_column=label_column, unlabeled=choices.unlabeled)
         with reading(labels):
             found = nodes.read_labels(
                 labels, reader.dialect, chosen, set(map(str, G)), reader.counts
             )
-            add_labels(G, found, policy, reader.counts)
+            add_labels(G, found, missing, reader.counts)
     G.graph.update(+reader.counts)
     return G
 

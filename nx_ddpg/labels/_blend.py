@@ -7,14 +7,14 @@ from scipy import optimize, sparse, special
 from scipy.sparse.csgraph import connected_components
 
 from nx_ddpg._features.network import NetworkFeatures
-from nx_ddpg._features.smoothing import transitions
+from nx_ddpg._features.smoothing import diffuse, transitions
 from nx_ddpg._metrics.vectors import Cosine, squared_norms
 from nx_ddpg._neighbors.search import nearest, usual_neighbors
 from nx_ddpg._utils.arrays import Floats, Ints, Mask, ranks_in_groups
 from nx_ddpg.labels._priors import seed_agreement
 from nx_ddpg.labels._propagation import winners
 from nx_ddpg.labels._ridge import kernel_ridge
-from nx_ddpg.labels._views import BOTH, FEATURES, LINKS, SOURCES, diffuse, views
+from nx_ddpg.labels._views import BOTH, FEATURES, LINKS, SOURCES, views
 
 #: The most landmarks, and the entries of one view's kernel beyond which there are fewer.
 MOST_LANDMARKS, MOST_ENTRIES = 1200, 6e7
@@ -70,7 +70,7 @@ def classify(features: NetworkFeatures, h: float, classes: Ints, search: str) ->
     shares = {name: float(weights[graphs == name].sum()) for name in SOURCES}
     step = _walk(features, smoothed, shares, search)
     alpha = ALPHA * (1 - len(seeds) / len(classes))  # Many seeds show detail that it would blur.
-    scores = _sharpened(diffuse(step, scores, alpha, STEPS))
+    scores = _sharpened(diffuse(alpha * step, scores, STEPS, 1 - alpha))
     # One step of Saerens et al.'s EM, for classes whose sizes differ from their seeds' shares. It
     # counts winners, since stray votes would inflate a rare class.
     won = 1 + np.bincount(scores[reached].argmax(axis=1), minlength=len(counts))
@@ -145,7 +145,7 @@ def _walk(
     """Return a walk that follows the links and the two k-NN graphs, each by its share."""
     n, k = len(smoothed), usual_neighbors(len(smoothed))
     graphs = {LINKS: features.A}
-    for name, Z in (FEATURES, features.on_sphere(features.components)), (BOTH, smoothed):
+    for name, Z in (FEATURES, features.broad), (BOTH, smoothed):
         if shares[name] > LEAST_SHARE and features.has_features:
             pairs, known = nearest(Cosine(Z), k, search).pairs()[0], squared_norms(Z) > 0
             graphs[name] = pairs.matrix(1.0 * (known[pairs.i] & known[pairs.j]), n)

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +9,7 @@ from scipy import sparse
 
 from nx_ddpg._features.network import NetworkFeatures
 from nx_ddpg._features.pca import dense_if_filled
-from nx_ddpg._features.smoothing import in_strips
+from nx_ddpg._features.smoothing import diffuse
 from nx_ddpg._features.words import unit_rows
 from nx_ddpg._metrics.vectors import squared_norms
 from nx_ddpg._utils.arrays import Floats, Ints, Matrix
@@ -40,9 +39,9 @@ def views(features: NetworkFeatures, smoothed: Floats, landmarks: Ints) -> Itera
     step = (scale @ (features.A + sparse.eye_array(n)) @ scale).astype(np.float32)
     reach = np.zeros((n, len(landmarks)), np.float32)
     reach[landmarks, np.arange(len(landmarks))] = 1
-    reach = diffuse(step, reach, DAMPING, STEPS)
+    reach = _pagerank(step, reach)
     doubt = features.irrelevance()
-    yield View(LINKS, LINKS, doubt, diffuse(step, reach, DAMPING, STEPS))
+    yield View(LINKS, LINKS, doubt, _pagerank(step, reach))
     if not features.has_features:
         yield View(LINKS, BOTH, 1, _cosines(smoothed, landmarks))
         return
@@ -50,24 +49,15 @@ def views(features: NetworkFeatures, smoothed: Floats, landmarks: Ints) -> Itera
     X = _unit_features(features)
     chosen = X[landmarks].toarray() if sparse.issparse(X) else X[landmarks]
     yield View(FEATURES, FEATURES, 0, X @ chosen.T)
-    cosines = _cosines(features.on_sphere(features.components), landmarks)
+    cosines = _cosines(features.broad, landmarks)
     yield View(FEATURES, FEATURES, 0, np.exp(SHARPNESS * (cosines - 1), out=cosines))
     yield View(BOTH, FEATURES, 0, _cosines(features.on_sphere(features.own(1)), landmarks))
     yield View(BOTH, BOTH, 1 - doubt, _cosines(smoothed, landmarks))
     yield View(BOTH, LINKS, (1 - doubt) / 2, _smoothed_cosines(X, step, reach, landmarks))
 
 
-def diffuse(step: sparse.csr_array, Y: Floats, damping: float, steps: int) -> Floats:
-    """Take steps of personalised PageRank, ``F ← damping · step F + (1 − damping) Y``."""
-    return in_strips(partial(_diffused, damping * step, 1 - damping, steps), Y)
-
-
-def _diffused(step: sparse.csr_array, restarting: float, steps: int, Y: Floats) -> Floats:
-    F, restart = Y, restarting * Y
-    for _ in range(steps):
-        F = step @ F
-        F += restart
-    return F
+def _pagerank(step: sparse.csr_array, Y: Floats) -> Floats:
+    return diffuse(DAMPING * step, Y, STEPS, 1 - DAMPING)
 
 
 def _cosines(Z: Floats, landmarks: Ints) -> Floats:
@@ -92,7 +82,7 @@ def _smoothed_cosines(X: Matrix, step: sparse.csr_array, reach: Floats, landmark
     def smoothed_times(directions: Floats) -> Floats:
         moved = X @ directions
         moved -= mean @ directions
-        return diffuse(step, moved, DAMPING, STEPS)
+        return _pagerank(step, moved)
 
     K = smoothed_times(X.T @ reach - np.outer(mean, reach.sum(axis=0)))
     sketch = np.random.default_rng(0).standard_normal((X.shape[1], SKETCH), np.float32)

@@ -7,7 +7,8 @@ from functools import partial
 import networkx as nx
 import pandas as pd
 
-from nx_ddpg._data.comparison import Attributed, share_or_auto
+from nx_ddpg._data.comparison import share_or_auto
+from nx_ddpg._data.dataset import Dataset
 from nx_ddpg._data.solving import solving
 from nx_ddpg._solver.options import SEARCHES
 from nx_ddpg._utils.checks import one_of, require_memory
@@ -43,7 +44,7 @@ def classify_nodes(
     smoothing: float | Auto = "auto",
     missing: Missing = "error",
     column_types: ColumnTypes = "auto",
-    strength: str | None = None,
+    strength: str | None = "auto",
     references: str | None = "references",
     search: Search = "auto",
     nodelist: Iterable[Hashable] | None = None,
@@ -90,15 +91,13 @@ def classify_nodes(
     """
     h = share_or_auto("smoothing", smoothing, least=-1)
     one_of("search", search, SEARCHES)
-    network = Attributed(G, features, nodelist, missing, column_types, strength, references)
-    links = network.links()
+    data = Dataset(G, features, nodelist, missing, column_types, strength, references)
     classes, seeds, markers = numbered_seeds(G, labels, unlabeled)
     what = f"{len(classes):,} classes on {len(G):,} nodes"
     require_memory(BYTES_PER_SCORE * len(G) * len(classes), what, "merge some classes")
     with solving(n_jobs):
-        witness, report = network.witness(*links)
-        report["smoothing"] = witness.prepared.smoothing() if h is None else h
-        blend = classify(witness.prepared, report["smoothing"], seeds, search)
+        h = data.prepared.smoothing() if h is None else h
+        blend, report = classify(data.prepared, h, seeds, search), data.report | {"smoothing": h}
     evidence = pd.DataFrame({"accuracy": blend.accuracies, "weight": blend.weights})
     evidence.index.name = "source"
     tables = score_tables(G, classes, blend.scores)

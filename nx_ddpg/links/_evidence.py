@@ -1,18 +1,14 @@
 """The evidence that two nodes belong together. A link is never evidence for itself."""
 
-from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 
-from nx_ddpg._data.coupling import with_coupling
-from nx_ddpg._features.network import NetworkFeatures
-from nx_ddpg._metrics.vectors import Cosine, squared_norms
+from nx_ddpg._data.dataset import Dataset
+from nx_ddpg._metrics.vectors import squared_norms
 from nx_ddpg._neighbors.paths import paired_products, path_sums, three_step_sums
-from nx_ddpg._utils.arrays import Floats, Mask, Matrix, Pairs, row_blocks
+from nx_ddpg._utils.arrays import Floats, Pairs, row_blocks
 
 
 class Evidence(NamedTuple):
@@ -42,80 +38,39 @@ class Evidence(NamedTuple):
         )
 
 
-@dataclass
-class Witness:
-    """All that a network says of its nodes: links A, outside references, and features X."""
+def evidence_for(data: Dataset, pairs: Pairs) -> Evidence:
+    A, degree, none = data.A, data.A.sum(axis=1), np.zeros(pairs.size)
+    swap = degree[pairs.i] > degree[pairs.j]
+    arcs = Pairs(np.where(swap, pairs.j, pairs.i), np.where(swap, pairs.i, pairs.j))
+    own = A[arcs] if pairs.size else none
+    low, high = (degree[np.array(arcs)] - own).clip(0)
+    similarity: Floats
+    similarity = broad = surroundings = none
+    if data.features is not None:
+        similarity = 1 - data.prepared.exact.paired(*pairs)
+        broad, surroundings = _cosines(A, data.prepared.broad.astype(np.float32), arcs, own)
+    return Evidence(
+        np.where(np.abs(similarity) > 1e-12, similarity, 0),
+        broad,
+        surroundings,
+        none if data.cited is None else paired_products(data.cited, pairs),
+        path_sums(A, A, arcs, 1 / degree.clip(1)),
+        three_step_sums(A, arcs, own) / np.sqrt((1 + low) * (1 + high)),
+        low,
+        high,
+    )
 
-    A: sparse.csr_array
-    references: sparse.csr_array | None
-    X: Matrix | None
-    described: Mask
-    types: NDArray[np.str_]
 
-    def __post_init__(self) -> None:
-        self.n, self.degree = self.A.shape[0], self.A.sum(axis=1)
+def _cosines(A: sparse.csr_array, Z: Floats, arcs: Pairs, own: Floats) -> Floats:
+    """Compare the ends' principal components, alone and with those of their other neighbours.
 
-    @cached_property
-    def relations(self) -> sparse.csr_array:
-        """The links, and the pairs that their references couple."""
-        return with_coupling(self.A, self.references)
-
-    @cached_property
-    def prepared(self) -> NetworkFeatures:
-        return NetworkFeatures(self.relations, self.X, self.described, self.types)
-
-    @cached_property
-    def exact(self) -> Cosine:
-        return Cosine(self.prepared.for_all_nodes(self.prepared.columns.matrix))
-
-    @cached_property
-    def broad(self) -> Floats:
-        return self.prepared.on_sphere(self.prepared.components)
-
-    def comparable(self, pairs: Pairs) -> Mask:
-        """Mark the pairs whose ends both have features."""
-        if self.X is None:
-            return np.zeros(pairs.size, bool)
-        return self.prepared.known[pairs.i] & self.prepared.known[pairs.j]
-
-    def evidence(self, pairs: Pairs) -> Evidence:
-        swap = self.degree[pairs.i] > self.degree[pairs.j]
-        arcs = Pairs(np.where(swap, pairs.j, pairs.i), np.where(swap, pairs.i, pairs.j))
-        none = np.zeros(pairs.size)
-        own = self.A[arcs] if pairs.size else none
-        low, high = (self.degree[np.array(arcs)] - own).clip(0)
-        similarity = 1 - self.exact.paired(*pairs) if self.X is not None else none
-        broad, surroundings = self._cosines(arcs, own) if self.X is not None else (none, none)
-        return Evidence(
-            np.where(np.abs(similarity) > 1e-12, similarity, 0),
-            broad,
-            surroundings,
-            none if self.references is None else paired_products(self.references, pairs),
-            path_sums(self.A, self.A, arcs, 1 / self.degree.clip(1)),
-            three_step_sums(self.A, arcs, own) / np.sqrt((1 + low) * (1 + high)),
-            low,
-            high,
-        )
-
-    def _cosines(self, arcs: Pairs, own: Floats) -> Floats:
-        """Compare the ends' principal components, alone and with those of their other neighbours.
-
-        A hub says less of each neighbour, so a node counts by the inverse root of its degree.
-        """
-        Z = self.broad.astype(np.float32)
-        votes = Z / np.sqrt(self.degree.clip(1), dtype=np.float32)[:, None]
-        pooled, cosines = votes + self.A.astype(np.float32) @ votes, np.empty((2, arcs.size))
-        for part in row_blocks(arcs.size, 8 * Z.shape[1]):
-            i, j, link = arcs.i[part], arcs.j[part], own[part, None].astype(np.float32)
-            u, v = pooled[i] - link * votes[j], pooled[j] - link * votes[i]
-            lengths = np.sqrt(squared_norms(u) * squared_norms(v)).clip(1e-6)
-            cosines[:, part] = np.vecdot(Z[i], Z[j]), np.vecdot(u, v) / lengths
-        return cosines
-
-    def canonical_order(self) -> np.ndarray:
-        """Sort the nodes by what they are, so that a sample does not depend on their order."""
-        keys = [self.degree, self.A @ self.degree, self.A @ (self.A @ self.degree)]
-        if self.X is not None:
-            X = self.exact.X
-            keys.append(X @ (X.T @ (1 + self.degree)))
-        return np.lexsort(np.array(keys[::-1], np.float32))
+    A hub says less of each neighbour, so a node counts by the inverse root of its degree.
+    """
+    votes = Z / np.sqrt(A.sum(axis=1).clip(1), dtype=np.float32)[:, None]
+    pooled, cosines = votes + A.astype(np.float32) @ votes, np.empty((2, arcs.size))
+    for part in row_blocks(arcs.size, 8 * Z.shape[1]):
+        i, j, link = arcs.i[part], arcs.j[part], own[part, None].astype(np.float32)
+        u, v = pooled[i] - link * votes[j], pooled[j] - link * votes[i]
+        lengths = np.sqrt(squared_norms(u) * squared_norms(v)).clip(1e-6)
+        cosines[:, part] = np.vecdot(Z[i], Z[j]), np.vecdot(u, v) / lengths
+    return cosines

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from nx_ddpg._data.dataset import Dataset
 from nx_ddpg._utils.arrays import Floats, Mask, Pairs
-from nx_ddpg.links._evidence import Evidence, Witness
+from nx_ddpg.links._evidence import Evidence, evidence_for
 
 #: The random pairs that stand for chance. They give a score to within a third of a point.
 RANDOM_PAIRS = 30_000
@@ -55,23 +56,23 @@ def fit_log_odds(predictors: Floats, is_link: Mask, weights: Floats) -> Floats:
     return predictors @ slopes + (model.intercept_[0] - centre @ slopes)
 
 
-def random_pairs(witness: Witness, seed: int = 0) -> tuple[Pairs, Floats]:
+def random_pairs(data: Dataset, seed: int = 0) -> tuple[Pairs, Floats]:
     """Draw unlinked pairs, half uniformly and half by degree. Return each one's expected count."""
-    n, order, rng = witness.n, witness.canonical_order(), np.random.default_rng(seed)
-    degree = witness.degree if witness.degree.any() else np.ones(n)
+    n, order, rng = data.n, data.order, np.random.default_rng(seed)
+    degree = data.A.sum(axis=1) if data.A.nnz else np.ones(n)
     shares, half = degree / degree.sum(), min(RANDOM_PAIRS, 10 * n * n) // 2
     i, j = np.hstack([rng.choice(order, (2, half), p=p) for p in (None, shares[order])])
-    pairs = Pairs(i, j).take((i != j) & (witness.A[i, j] == 0))
+    pairs = Pairs(i, j).take((i != j) & (data.A[i, j] == 0))
     return pairs, 2 * half * (1 / n**2 + shares[pairs.i] * shares[pairs.j])
 
 
-def judge(witness: Witness, pairs: Pairs, strengths: Floats) -> Verdict:
-    """Score pairs against chance. Links have a positive strength, which multiplies their odds."""
-    chance = random_pairs(witness)[0]
+def judge(data: Dataset, pairs: Pairs) -> Verdict:
+    """Score pairs, which include the links, against chance. Strengths multiply the odds."""
+    chance, strengths = random_pairs(data)[0], data.on_pairs(pairs, data.strengths)
     is_link, count = strengths > 0, max(int(np.count_nonzero(strengths)), 1)
     if not chance.size:  # Every pair is linked.
         return Verdict(np.ones(pairs.size), unknown := np.full(pairs.size, np.nan), unknown, 0.0)
-    evidence = witness.evidence(Pairs(*np.hstack([pairs, chance])))
+    evidence = evidence_for(data, Pairs(*np.hstack([pairs, chance])))
     weights = np.r_[is_link, np.full(chance.size, count / chance.size)]
     odds = fit_log_odds(evidence.predictors(), np.arange(len(weights)) < pairs.size, weights)
     odds[np.flatnonzero(is_link)] += np.log(strengths[is_link])
@@ -90,6 +91,6 @@ def judge(witness: Witness, pairs: Pairs, strengths: Floats) -> Verdict:
     reject *= float(
         1 - doubt * np.interp(np.sum(scores[is_link] < MOST_REJECT) / count, FEW, (0.5, 1))
     )
-    known = np.where(witness.comparable(pairs), 1, np.nan)
+    known = np.where(data.comparable(pairs), 1, np.nan)
     alike = known * beaten(evidence.similarity), known * beaten(evidence.surroundings)
     return Verdict(scores, *alike, reject)

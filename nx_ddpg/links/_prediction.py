@@ -5,13 +5,14 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse, special
 
+from nx_ddpg._data.dataset import Dataset
 from nx_ddpg._features.smoothing import transitions
 from nx_ddpg._features.words import unit_rows
 from nx_ddpg._metrics.vectors import Cosine
 from nx_ddpg._neighbors.paths import best_joined, largest_in_rows, paired_products, path_sums
 from nx_ddpg._neighbors.search import nearest
-from nx_ddpg._utils.arrays import Floats, Mask, Pairs
-from nx_ddpg.links._evidence import Evidence, Witness
+from nx_ddpg._utils.arrays import Floats, Ints, Mask, Pairs
+from nx_ddpg.links._evidence import Evidence, evidence_for
 from nx_ddpg.links._model import fit_log_odds, random_pairs
 
 #: The most similar nodes whose links propose candidates, and the fewest candidates a node.
@@ -34,30 +35,30 @@ class Prediction(NamedTuple):
     is_duplicate: Mask
 
 
-def predict_links(witness: Witness, count: int, search: str, seed: int) -> Prediction:
+def predict_links(data: Dataset, count: int, search: str, seed: int) -> Prediction:
     """Score each node's best by shared neighbours, features, references and similar nodes' links.
 
     The model is fitted to the links and to all other pairs: the candidates stand for themselves,
     and random pairs for the rest.
     """
-    A, n, counts = witness.A, witness.n, np.full(witness.n, count)
-    near, by_features = _alike(witness, count, search)
+    A, n, counts = data.A, data.n, np.full(data.n, count)
+    near, by_features = _alike(data, count, search)
     X = unit_rows(A)
     twins = _sharing(X, NEIGHBORS)
     similar = by_features + _largest(twins, paired_products(X, twins), n)
     found = [near, best_joined(A, transitions(A), count + np.diff(A.indptr), A)]
     found.append(best_joined(similar, A, counts, A))
-    if witness.references is not None:
-        found.append(_sharing(witness.references, count))
-    i, j = np.hstack(found)
+    if data.cited is not None:
+        found.append(_sharing(data.cited, count))
+    i, j = np.hstack([*found, _siblings(A, np.hstack(found))])
     links, pairs = Pairs(*sparse.triu(A).coords), Pairs.unordered(i, j, n)
     pairs = pairs.take(~np.isin(pairs.keys(n), links.keys(n)))
-    chance, expected = random_pairs(witness, seed)
+    chance, expected = random_pairs(data, seed)
     others = ~np.isin(chance.keys(n), pairs.keys(n))
 
     listed = Pairs(*np.hstack([pairs, chance.take(others), links]))
     weights = np.r_[np.ones(pairs.size), 1 / expected[others], np.ones(links.size)]
-    evidence, is_link = witness.evidence(listed), np.arange(listed.size)[::-1] < links.size
+    evidence, is_link = evidence_for(data, listed), np.arange(listed.size)[::-1] < links.size
     predictors = np.column_stack([evidence.predictors(), _details(evidence)])
     predictors = np.column_stack([predictors, np.log1p(_linked(by_features, A, listed))])
     log_odds = fit_log_odds(predictors, is_link, weights)
@@ -71,6 +72,14 @@ def predict_links(witness: Witness, count: int, search: str, seed: int) -> Predi
     typical = np.median(1 - by_features.data) if by_features.nnz else 0.0
     is_duplicate = 1 - similarity < DUPLICATE * typical**2
     return Prediction(pairs, probabilities, _linked(similar, A, pairs), similarity, is_duplicate)
+
+
+def _siblings(A: sparse.csr_array, proposed: Ints) -> Pairs:
+    """Pair off the nodes of a hub that was too busy to propose any, if they have no candidate."""
+    nodes = np.setdiff1d(np.flatnonzero(np.diff(A.indptr)), proposed)
+    hubs = A.indices[A.indptr[nodes]]
+    nodes, hubs = nodes[np.argsort(hubs, kind="stable")], np.sort(hubs)
+    return Pairs(nodes[:-1], nodes[1:]).take(hubs[:-1] == hubs[1:])
 
 
 def _details(evidence: Evidence) -> Floats:
@@ -87,16 +96,16 @@ def _linked(similar: sparse.csr_array, A: sparse.csr_array, pairs: Pairs) -> Flo
     return path_sums(similar, A, pairs, ones) + path_sums(similar, A, Pairs(*pairs[::-1]), ones)
 
 
-def _alike(witness: Witness, count: int, search: str) -> tuple[Pairs, sparse.csr_array]:
+def _alike(data: Dataset, count: int, search: str) -> tuple[Pairs, sparse.csr_array]:
     """Return the pairs that are near in their features, and each node's best similarities."""
-    if witness.X is None:
-        return Pairs(*np.zeros((2, 0), int)), sparse.csr_array(witness.A.shape)
-    X = witness.exact.X
-    near = nearest(Cosine(witness.broad), count, search).pairs()[0]
+    if data.features is None:
+        return Pairs(*np.zeros((2, 0), int)), sparse.csr_array(data.A.shape)
+    X = data.prepared.exact.X
+    near = nearest(Cosine(data.prepared.broad), count, search).pairs()[0]
     if sparse.issparse(X):  # Rare words are lost in the principal components.
-        near = near.union(_sharing(X, count), witness.n)
-    near = near.take(witness.comparable(near))
-    return near, _largest(near, 1 - witness.exact.paired(*near), witness.n)
+        near = near.union(_sharing(X, count), data.n)
+    near = near.take(data.comparable(near))
+    return near, _largest(near, 1 - data.prepared.exact.paired(*near), data.n)
 
 
 def _sharing(X: sparse.csr_array, count: int) -> Pairs:

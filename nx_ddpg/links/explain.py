@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Hashable, Iterable
+from dataclasses import replace
 from typing import Any
 
 import networkx as nx
@@ -10,7 +11,8 @@ import pandas as pd
 from scipy import sparse
 
 from nx_ddpg._data import dissimilarities as record
-from nx_ddpg._data.comparison import PREPARED, Attributed, compare
+from nx_ddpg._data.comparison import PREPARED, compare
+from nx_ddpg._data.dataset import Dataset
 from nx_ddpg._data.links import arcs_of, links_of, positions_in
 from nx_ddpg._data.metrics import CALLABLE
 from nx_ddpg._data.points import check_not_empty
@@ -23,7 +25,6 @@ from nx_ddpg._neighbors.paths import paired_products
 from nx_ddpg._neighbors.triangles import shared_neighbors
 from nx_ddpg._solver.problem import FOREST_WEIGHT, PROHIBITIVE, costs_of
 from nx_ddpg._utils.arrays import Floats, Ints, Mask, Pairs
-from nx_ddpg.links._evidence import Witness
 from nx_ddpg.links._model import Verdict, judge
 from nx_ddpg.typing import FeaturesLike, MetricLike, MetricParams
 
@@ -147,8 +148,7 @@ def explain_edges(
     if text:
         stored = record.look_up(text, list(H), Pairs(*np.argsort(position)[np.array(pairs)]))
     reading = {k: report[k] for k in ("missing", "column_types") if k in report}
-    network = Attributed(G, None, strength=report.get("strength"))
-    network = network._replace(references=report.get("references"))
+    data = Dataset(G, None, strength=report.get("strength"), references=report.get("references"))
     if features is None or (metric == "auto" and report.get("metric", "").startswith(CALLABLE)):
         if stored is None:
             raise ValueError(
@@ -163,15 +163,12 @@ def explain_edges(
         if metric == "auto":
             metric = report.get("metric", PREPARED if report.get("smoothed") else "cosine")
             metric_params = metric_params or report.get("metric_params")
-        described = network._replace(features=features, nodelist=nodelist)
-        if not named:
-            described = described._replace(**reading)
+        described = replace(
+            data, features=features, nodelist=nodelist, **({} if named else reading)
+        )
         dissimilarity = compare(described, metric, metric_params, smoothing).dissimilarities(pairs)
 
-    strengths = np.zeros(pairs.size)
-    strengths[given] = network.links()[1]
-    witness = network.witness(links, strengths[given])[0]
-    judged = stored if stored and "scores" in stored else judge(witness, pairs, strengths).columns()
+    judged = stored if stored and "scores" in stored else judge(data, pairs).columns()
     rejected = (judged["scores"] < report.get("reject", 0)) & (weight_in_H <= HELD_WEIGHT)
     if metric != "auto":
         report = report | {"metric": metric}
@@ -183,9 +180,9 @@ def explain_edges(
             "target": nodes[np.where(backwards, pairs.i, pairs.j)],
             "status": np.select([~given, stays], ["added", "kept"], "removed"),
             "rejected": rejected,
-            "reason": _reasons(pairs, weight_in_H, strengths, dissimilarity, rejected, report),
+            "reason": _reasons(pairs, weight_in_H, data, dissimilarity, rejected, report),
             "score": judged["scores"],
-            "evidence": _sentences(judged, pairs, witness),
+            "evidence": _sentences(judged, pairs, data),
             "dissimilarity": dissimilarity,
             "weight": weight_in_H,
             "shared_neighbors": shared_neighbors(pairs, pairs, n),
@@ -197,7 +194,7 @@ def explain_edges(
         table["suspicion"] = 1 - table["score"]
     if shared_terms:
         types = report.get("column_types", "auto")
-        terms = read_terms(Attributed(G, features, nodelist, "infer", types), feature_names)
+        terms = read_terms(Dataset(G, features, nodelist, "infer", types), feature_names)
         table["shared_terms"] = terms and terms.shared(pairs)
     table = with_ends_shown(table, G, shown)
     return table.sort_values("suspicion", ascending=False, kind="stable", ignore_index=True)
@@ -211,12 +208,12 @@ def _weighted_pairs(H: nx.Graph, position: Ints, weight: str) -> tuple[Pairs, Fl
     return pairs.take(pairs.i != pairs.j), W.data[first][pairs.i != pairs.j]
 
 
-def _sentences(judged: dict[str, Floats], pairs: Pairs, witness: Witness) -> list[str]:
+def _sentences(judged: dict[str, Floats], pairs: Pairs, data: Dataset) -> list[str]:
     """Say for each pair what its score rests on."""
-    links = Pairs(*sparse.triu(witness.A).coords)
-    counts = {"neighbour": shared_neighbors(pairs, links, witness.n)}
-    if witness.references is not None:
-        counts["outside reference"] = paired_products(witness.references.sign(), pairs).astype(int)
+    links = Pairs(*sparse.triu(data.A).coords)
+    counts = {"neighbour": shared_neighbors(pairs, links, data.n)}
+    if data.cited is not None:
+        counts["outside reference"] = paired_products(data.cited.sign(), pairs).astype(int)
     shared = [
         [f"{k or 'no'} shared {name}{'s' * (k != 1)}" for k in column.tolist()]
         for name, column in counts.items()
@@ -237,12 +234,12 @@ def _sentences(judged: dict[str, Floats], pairs: Pairs, witness: Witness) -> lis
 def _reasons(
     pairs: Pairs,
     weights: Floats,
-    strengths: Floats,
+    data: Dataset,
     values: Floats,
     rejected: Mask,
     report: dict[str, Any],
 ) -> np.ndarray:
-    """Return the first reason that is true of each pair. An added one has the strength 0."""
+    """Return the first reason that is true of each pair."""
     scale, trust = report.get("scale", np.inf), report.get("link_trust", 0)
     if report.get("metric") in ("cosine", PREPARED):
         scale = min(scale, 1)  # From there the cosine is not positive.
@@ -252,7 +249,7 @@ def _reasons(
     def at(floor: Floats | float) -> Mask:
         return stays & np.isclose(weights, floor, rtol=1e-9, atol=0)
 
-    full = strengths.clip(max=1)
+    strengths, full = (data.on_pairs(pairs, of_links) for of_links in (data.strengths, data.shares))
     unknown = (report.get("metric") == PREPARED) & np.isclose(values, 2 / (1 + strengths))
     nearest = np.full(np.max(pairs, initial=0) + 1, np.inf)
     for ends in pairs.take(stays):

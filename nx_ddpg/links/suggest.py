@@ -9,7 +9,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from nx_ddpg._data.comparison import Attributed
+from nx_ddpg._data.dataset import Dataset
 from nx_ddpg._data.links import arcs_of
 from nx_ddpg._data.solving import solving
 from nx_ddpg._data.terms import read_terms
@@ -39,7 +39,7 @@ def suggest_links(
     feature_names: Iterable[str] | None = None,
     missing: Missing = "error",
     column_types: ColumnTypes = "auto",
-    strength: str | None = None,
+    strength: str | None = "auto",
     references: str | None = "references",
     search: Search = "auto",
     nodelist: Iterable[Hashable] | None = None,
@@ -119,21 +119,16 @@ def suggest_links(
         raise ValueError("`duplicates` and `missing` have no effect without features")
     per_node = None if per_node is None else positive_integer("per_node", per_node)
     top = (None if per_node else USUAL_TOP) if top is None else positive_integer("top", top)
-    nodelist = None if nodelist is None else list(nodelist)
-    given = Attributed(G, features, nodelist, missing, column_types, strength, references)
-    links, strengths = given.links()
+    data = Dataset(G, features, nodelist, missing, column_types, strength, references)
+    links, strengths = data.links, data.strengths
     n, shown, times = len(G), shown_attributes(G, show), _times(G, year)
     count = max(NEIGHBORS, min(per_node or math.ceil((top or 0) / n), n))
     what = f"{count:,} suggestions for each of {n:,} nodes"
     require_memory(BYTES_PER_CANDIDATE * count * n, what, "lower `top` or per_node")
 
     with solving(n_jobs):
-        witness, report = given.witness(links, strengths)
-        given = given._replace(column_types=report.get("column_types", column_types))
-        terms = read_terms(given, feature_names)
-        pairs, scores, similar, similarity, is_duplicate = predict_links(
-            witness, count, search, seed
-        )
+        report, terms = dict(data.report), read_terms(data, feature_names)
+        pairs, scores, similar, similarity, is_duplicate = predict_links(data, count, search, seed)
 
     columns: dict[str, np.ndarray] = {"similar_linked": similar}
     rows: Ints = np.argsort(-scores, kind="stable")

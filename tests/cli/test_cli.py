@@ -109,7 +109,7 @@ def test_the_published_wiki_files(data_folder):
 def test_the_summary_counts_what_was_merged_and_dropped():
     with open("links.csv", "a") as file:
         file.write("p1,p0\np3,p3\np3,stranger\n")
-    output = run(f"{REFINE} --drop-missing").stdout
+    output = run(f"{REFINE} --missing drop").stdout
     assert "Links given: 90" in output
     assert "Repeated rows merged: 1" in output
     assert "self-links dropped: 1" in output

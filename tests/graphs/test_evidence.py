@@ -10,8 +10,9 @@ from sklearn.metrics import adjusted_rand_score
 import nx_ddpg as nd
 from benchmarks.networks import word_counts
 from benchmarks.refinement import plant, share_rejected
-from nx_ddpg._data.comparison import Attributed
+from nx_ddpg._data.dataset import Dataset
 from nx_ddpg._utils.arrays import Pairs
+from nx_ddpg.links._evidence import evidence_for
 
 Y = np.arange(400) // 40
 CLEAN = nx.compose(nx.empty_graph(400), nx.planted_partition_graph(10, 40, 0.15, 0, seed=0))
@@ -72,8 +73,7 @@ def test_a_link_is_no_evidence_for_itself(seed):
     u, v = list(G.edges)[seed % 25]
     rest = nx.restricted_view(G, [], [(u, v)])
     linked, unlinked = (
-        network.witness(*network.links())[0].evidence(Pairs(np.array([u]), np.array([v])))
-        for network in (Attributed(G, X), Attributed(rest, X))
+        evidence_for(Dataset(graph, X), Pairs(np.array([u]), np.array([v]))) for graph in (G, rest)
     )
     for name in set(linked._fields) - {"surroundings"}:
         assert getattr(linked, name) == pytest.approx(getattr(unlinked, name))

@@ -192,7 +192,7 @@ def test_bad_features_are_refused_by_name(read, table, message):
 
 
 def test_nodes_without_features_can_be_dropped_and_are_counted(read):
-    G = read("1 2\n2 3\n", "1,0\n2,0\n", "3,x\n1,y\n", drop_missing=True)
+    G = read("1 2\n2 3\n", "1,0\n2,0\n", "3,x\n1,y\n", missing="drop")
     assert list(G.edges) == [(1, 2)]
     assert G.graph == {"nodes_dropped": 1, "links_dropped": 1, "labels_dropped": 1}
 

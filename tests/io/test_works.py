@@ -109,7 +109,7 @@ def test_web_of_science_quotes_nothing_and_keeps_keywords_in_id(read):
 
 
 @pytest.mark.parametrize(
-    ("given", "theirs"), [(True, "english"), (False, None), (["Of"], ["of"])], ids=str
+    ("given", "theirs"), [(True, "english"), (False, None), (["Tree"], ["tree", "of", "the", "and"])], ids=str
 )
 def test_texts_give_scikit_learns_tf_idf(read, given, theirs):
     texts = ["The theory of graphs", "Graphs, graphs and the Zoë tree", "A tree of life"]
@@ -120,10 +120,10 @@ def test_texts_give_scikit_learns_tf_idf(read, given, theirs):
     assert feature_names(G) == list(oracle.get_feature_names_out())
 
 
-def test_a_text_that_many_rows_repeat_is_none_unless_all_repeat(read):
+def test_a_placeholder_of_the_users_own(read):
     abstracts = [f"topic{k} words" for k in range(30)] + ["Résumé non disponible"] * 10
     table = pd.DataFrame({"abstract": abstracts, "venue": ["Nature", "Science"] * 20}).to_csv()
-    G = read(None, table, text=["abstract", "venue"])
+    G = read(None, table, text=["abstract", "venue"], placeholders=abstracts[-1:])
     assert (words(G, 39), G.graph["placeholder_texts"]) == ({"science"}, 10)
     assert json.loads(G.graph["placeholders"]) == ["Résumé non disponible"]
     assert "non" in words(read(None, table, text="abstract", placeholders=[]), 39)

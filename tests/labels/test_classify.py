@@ -8,8 +8,8 @@ from scipy import sparse
 
 import nx_ddpg as nd
 from benchmarks.networks import measurements, planted_links, word_counts
+from nx_ddpg._features.smoothing import diffuse
 from nx_ddpg.labels._ridge import RIDGE, kernel_ridge
-from nx_ddpg.labels._views import diffuse
 from tests import awkward
 
 Y = np.arange(900) % 3
@@ -171,7 +171,7 @@ def test_diffusion_in_strips_of_columns_is_personalised_pagerank(monkeypatch):
     G = nx.cycle_graph(150)
     G.add_edges_from([(0, 70), (0, 100)])
     step = nx.to_scipy_sparse_array(nx.stochastic_graph(G.to_directed())).T.tocsr()
-    found = diffuse(step, np.eye(150), 0.5, 50)
+    found = diffuse(0.5 * step, np.eye(150), 50, 0.5)
     for node in 0, 70, 149:
         expected = nx.pagerank(G, 0.5, {node: 1}, tol=1e-13)
         np.testing.assert_allclose(found[:, node], list(expected.values()), atol=1e-10)

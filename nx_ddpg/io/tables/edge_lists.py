@@ -28,6 +28,7 @@ MIN_COUNTED_LINKS = 10
 #: KONECT's first line: the kind of network, and what its weights are.
 KONECT = re.compile(r"% *(bip|sym|asym)[ \t]+(\w+)\s*\n")
 
+_WEIGHT_NAMES = "weight", "weights", "edgeweight", "linkweight"
 _INTEGER, _WEIGHT = r"(?:0|[1-9][0-9]{0,17}+)", r"[0-9]++(?:\.[0-9]*+)?+(?:[eE][-+]?[0-9]{1,2})?+"
 #: Comments, perhaps a header, and the delimiters of the first row.
 _PLAIN_START = re.compile(r"((?:[#%].*\n)*+)(?:([A-Za-z].*)\n)?(?=\d+([ \t,])\d+(\3)?)")
@@ -58,7 +59,7 @@ def end_names(table: Table, ends: Sequence[str] | None) -> tuple[str, str]:
     if not table.has_header:
         _check_unnamed(table)
         return "1", "2"
-    names = [name for name in table.names if name and name != table.find("weight")]
+    names = [name for name in table.names if name and name != table.find(*_WEIGHT_NAMES)]
     found = end_columns(names)
     # After two other columns, "start" and "end" are more likely times.
     if found and not (normalized(names[found[0]]) == "start" and min(found) > 1):
@@ -130,7 +131,7 @@ def _directions(table: Table) -> np.ndarray | None:
 
 
 def _records(table: Table, names: list[str], signed: bool) -> list[dict[str, Any]]:
-    weight = table.find("weight") if table.has_header else _unnamed_weight(table)
+    weight = table.find(*_WEIGHT_NAMES) if table.has_header else _unnamed_weight(table)
     if weight in names:
         weights = table.numbers(weight)
         for row in np.flatnonzero((weights < 0) & (not signed)):

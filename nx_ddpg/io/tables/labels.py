@@ -1,5 +1,6 @@
 """The classes of nodes, in a column of a table or in a file of their own."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import Any
@@ -14,6 +15,8 @@ from nx_ddpg.io.tables.table import Table, are_integers, whole_numbers
 
 #: The column of captions in Gephi's tables of nodes.
 CAPTION = "Label"
+#: Longer classes are words, which people type in any letter case.
+LONGEST_CODE = 2
 
 
 def caption_column(table: Table) -> str | None:
@@ -68,6 +71,11 @@ def _classes(table: Table, name: str, unlabeled: Sequence[str] | None) -> list[A
         if not are_integers(whole_numbers(classes)):
             problem = "may be a class or a missing label; list the missing ones in `unlabeled`"
             table.refuse(texts.index("NA"), name, problem)
-    spelled = whole_numbers(classes)
+    for text in classes:
+        if len(parts := re.split(r" *[;|] *", text)) > 1 and not set(parts).isdisjoint(classes):
+            table.refuse(texts.index(text), name, "holds several classes; keep one for each node")
+    # Short codes, such as the genotypes Aa and AA, may differ only in case.
+    first = {text.casefold(): text for text in reversed(classes) if len(text) > LONGEST_CODE}
+    spelled = whole_numbers([first.get(text.casefold(), text) for text in classes])
     label = dict(zip(classes, map(int if are_integers(spelled) else str, spelled), strict=True))
     return list(map(label.get, texts))

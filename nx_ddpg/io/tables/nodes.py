@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from nx_ddpg._data.feature_names import FEATURE_NAMES, encode_names
+from nx_ddpg._data.feature_names import FEATURE_NAMES, FEATURE_TYPE, encode_names
 from nx_ddpg._data.points import as_matrix
 from nx_ddpg._utils.arrays import Matrix
 from nx_ddpg._utils.checks import abbreviated
@@ -171,7 +171,7 @@ def attribute_data(G: nx.Graph, choices: Choices) -> NodeData:
     table = Table(pd.DataFrame(list(rows.values()), index, names, object), True)
     features, about = table_features(table, list(choices.columns), list(choices.text), choices)
     if names == ["features"] and FEATURE_NAMES in G.graph:
-        about = {FEATURE_NAMES: G.graph[FEATURE_NAMES]}
+        about = {key: G.graph[key] for key in (FEATURE_NAMES, FEATURE_TYPE) if key in G.graph}
     return NodeData(list(map(str, rows)), features, {}, about)
 
 
@@ -226,6 +226,7 @@ def table_features(
         return matrix, {FEATURE_NAMES: encode_names(numeric)} if named else {}
     about = {
         FEATURE_NAMES: encode_names(words.vocabulary),
+        FEATURE_TYPE: "word",
         "empty_texts": int((np.diff(words.matrix.indptr) == 0).sum()),
         "placeholder_texts": words.placeholders.total(),
         "placeholders": words.placeholders and encode_names(words.placeholders),

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from itertools import filterfalse
+from itertools import chain, filterfalse
 from statistics import median
 from typing import Any, NamedTuple
 
@@ -12,17 +12,13 @@ from scipy import sparse
 from nx_ddpg._data.points import as_matrix
 from nx_ddpg._features.words import tf_idf
 from nx_ddpg.io.tables.table import Table, cell_text
+from nx_ddpg.io.words import stop_list, words_of
 
-_WORD = re.compile(r"\w\w+")
 #: What databases write in place of a text.
 _PLACEHOLDER = re.compile(
     r"(?i)\W*(n/?a|nan|null|none|no (abstract|title)( is)?( available| provided)?"
     r"|(abstract )?(not |un)available)\W*"
 )
-#: Any text is a placeholder if this many rows, and this share of them, repeat it ...
-MIN_REPEATS, MIN_REPEATED_SHARE = 5, 0.01
-#: ... in a column where this share of the texts occur once. Journals and keywords repeat by nature.
-MIN_UNIQUE_SHARE = 0.8
 
 
 class Words(NamedTuple):
@@ -39,21 +35,17 @@ def text_features(
     placeholders: Collection[str] | None,
 ) -> Words:
     """Return the TF-IDF of these columns' words. A row without any is all zeros."""
-    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
-
     columns, ignored = [], Counter[str]()
     for name in names:
         texts = table.texts(name)
-        blank = _placeholders(texts) if placeholders is None else set(placeholders)
+        blank = set(filter(_PLACEHOLDER.fullmatch, texts) if placeholders is None else placeholders)
         ignored.update(text for text in texts if text and text in blank)
         columns.append(["" if text in blank else text for text in texts])
     if not any(map(any, columns)):
         held = f", apart from {next(iter(ignored))!r}" if ignored else ""
         raise ValueError(f"the column {' and '.join(map(repr, names))} is empty{held}")
-    if isinstance(stop_words, bool):
-        stop_words = ENGLISH_STOP_WORDS if stop_words else ()
-    is_skipped = {word.lower() for word in stop_words}.__contains__
-    documents = (_WORD.findall(" ".join(parts).lower()) for parts in zip(*columns, strict=True))
+    is_skipped = stop_list(stop_words).__contains__
+    documents = (chain.from_iterable(map(words_of, parts)) for parts in zip(*columns, strict=True))
     words = word_counts(filterfalse(is_skipped, document) for document in documents)
     return Words(as_matrix(tf_idf(words.matrix)), words.vocabulary, ignored)
 
@@ -69,17 +61,6 @@ def word_counts(documents: Iterable[Iterable[Any]]) -> Words:
     except ValueError:
         raise ValueError("there are no words, apart from single letters and `stop_words`") from None
     return Words(as_matrix(counts), list(map(str, vectorizer.get_feature_names_out())), Counter())
-
-
-def _placeholders(texts: list[str]) -> set[str]:
-    counts = Counter(filter(None, texts))
-    often = max(MIN_REPEATS, MIN_REPEATED_SHARE * len(texts))
-    is_prose = sum(count == 1 for count in counts.values()) >= MIN_UNIQUE_SHARE * len(counts)
-    return {
-        text
-        for text, count in counts.items()
-        if (is_prose and count >= often) or _PLACEHOLDER.fullmatch(text)
-    }
 
 
 def is_prose(lines: list[str]) -> bool:
