@@ -10,7 +10,13 @@ from typing import Any
 import click
 
 from nx_ddpg._utils.notices import in_command
-from nx_ddpg.cli.verbs import VERBS
+from nx_ddpg.cli import communities, graphs, labels, links, pictures, projection
+
+VERBS = [
+    *(graphs.learn, graphs.refine, graphs.rewire, graphs.sg),
+    *(labels.propagate, labels.classify, labels.audit, labels.suggest_seeds),
+    *(links.suggest_links, communities.communities, projection.project, pictures.plot),
+]
 
 
 class _Verbs(click.Group):

@@ -1,16 +1,17 @@
-"""Options that several verbs share.
-
-An option that is not given is not passed on, so that each default stands only in the library.
-"""
+"""Options and output formats that several verbs share."""
 
 import json
-from collections.abc import Callable
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 import click
-from click.core import ParameterSource
 
 Options: TypeAlias = tuple[click.Option, ...]
+
+IMAGES, MAPS = (".png", ".svg", ".pdf", ".jpg"), (".html",)
+PICTURES = IMAGES + MAPS
+TABLES = (".csv", ".tsv", ".txt", ".parquet")
+WHOLE_GRAPHS = (".graphml", ".gexf", ".gml")
+GRAPHS = (*WHOLE_GRAPHS, *TABLES, ".mtx", ".npz")
 
 
 class NumberOrWord(click.ParamType):
@@ -48,42 +49,6 @@ def parse_tab(ctx: click.Context, param: click.Parameter, text: str | None) -> s
 
 def parse_name(ctx: click.Context, param: click.Parameter, name: str | None) -> str | None:
     return None if name == "none" else name
-
-
-class Job(NamedTuple):
-    """A verb's SOURCE, and the options given for its input, its method and its output."""
-
-    sources: tuple[str, ...]
-    files: dict[str, Any]
-    method: dict[str, Any]
-    out: dict[str, Any]
-
-    @property
-    def inputs(self) -> list[str | None]:
-        return [*self.sources, self.files.get("features"), self.files.get("labels")]
-
-
-def verb(out: Options, *method: click.Option) -> Callable[[Callable[..., None]], click.Command]:
-    """Make a command whose function receives a `Job`, and any options of its own."""
-
-    def decorate(function: Callable[..., None]) -> click.Command:
-        def run(source: tuple[str, ...], **values: Any) -> None:
-            origin = click.get_current_context().get_parameter_source
-
-            def given(group: Options) -> dict[str, Any]:
-                mine = {name: values.pop(name) for name in (str(item.name) for item in group)}
-                return {k: v for k, v in mine.items() if origin(k) is not ParameterSource.DEFAULT}
-
-            job = Job(source, given(FILES), given(method), given(out))
-            function(job, **values)
-
-        command = click.command()(function)
-        source = click.Argument(["source"], nargs=-1, required=True)
-        command.params = [source, *out, *command.params, *method, *FILES]
-        command.callback = run
-        return command
-
-    return decorate
 
 
 def option(*names: str, **attributes: Any) -> click.Option:
@@ -155,6 +120,16 @@ SHOW = option(
     metavar="NAME",
     help="Add this node attribute to tables and maps.  [default: the title]",
 )
+WEIGHT = option(
+    "--weight", metavar="NAME", help="The edge attribute of weights.  [default: weight]"
+)
+AUTO_METRIC = "auto, the cosine of the prepared, link-smoothed features"
+PREPARATION = SMOOTHING, COLUMN_TYPES, STRENGTH, REFERENCES
+SEARCHING = (
+    SEARCH,
+    option("--seed", type=int, help="The seed of the random choices.  [default: 0]"),
+    N_JOBS,
+)
 SOLVER = (
     option(
         "--lam",
@@ -218,14 +193,6 @@ FILES = (
     ),
     option("--encoding", metavar="NAME", help="The encoding of text, unless UTF-8 or UTF-16."),
 )
-
-
-def outputs(formats: str) -> Options:
-    help_text = f"Where to write, in the format of its suffix: {formats}. May be repeated."
-    return (
-        option("-o", "--output", "paths", multiple=True, metavar="FILE", help=help_text),
-        option("--json", "as_json", is_flag=True, help="Print the summary as JSON."),
-    )
 
 
 START = option(

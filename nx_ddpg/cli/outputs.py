@@ -16,6 +16,7 @@ import pandas as pd
 
 import nx_ddpg as nd
 from nx_ddpg._data.titles import with_node_columns
+from nx_ddpg.cli.options import GRAPHS, IMAGES, MAPS, PICTURES, TABLES, WHOLE_GRAPHS
 from nx_ddpg.io import export
 from nx_ddpg.io.network import read_network
 from nx_ddpg.io.paths import format_of, is_compressed, replacing, writable, writing
@@ -23,13 +24,6 @@ from nx_ddpg.io.tables.nodes import FEATURE_TEXTS
 from nx_ddpg.io.tables.table import nodes_by_text
 from nx_ddpg.typing import FeaturesLike, LabelsLike
 
-IMAGES = (".png", ".svg", ".pdf", ".jpg")
-MAPS = (".html",)
-#: What a graph can be drawn as.
-PICTURES = (*IMAGES, *MAPS)
-TABLES = (".csv", ".tsv", ".txt", ".parquet")
-WHOLE_GRAPHS = tuple(export.GRAPH_WRITERS)
-GRAPHS = (*WHOLE_GRAPHS, *TABLES, ".mtx", ".npz")
 #: Sharp on a dense screen or a page, and still a small file.
 DOTS_PER_INCH = 150
 
@@ -135,8 +129,11 @@ class Outputs:
             nodes_by_text(table.index)  # Raises if two nodes would be written alike.
             rows = table.reset_index(names="node")
             rows = with_node_columns(rows, self.source, self.show or (), {"": table.index})
-            export.write_table(rows, path)
-            self.written.append(path)
+            self.rows(rows, path)
+
+    def rows(self, table: pd.DataFrame, path: str) -> None:
+        export.write_table(table, path)
+        self.written.append(path)
 
     def array(self, array: np.ndarray) -> None:
         for path in self.ending_in([".npy"]):

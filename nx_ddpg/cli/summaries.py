@@ -9,10 +9,12 @@ import networkx as nx
 from nx_ddpg._data.feature_names import FEATURE_NAMES
 from nx_ddpg._data.links import links_of
 from nx_ddpg._data.report import DISSIMILARITIES, INDEX
-from nx_ddpg._data.titles import printable
+from nx_ddpg._data.titles import printable, shortened
 from nx_ddpg.io.counts import COUNTS, FILE_FACTS, MATCHES
 from nx_ddpg.io.formats.appearance import node_labels
 
+#: The rows that the terminal shows, and the characters of a text in them.
+PRINTED_ROWS, PRINTED_WIDTH = 10, 45
 #: The merges of records that the terminal shows.
 LISTED_MERGES = 5
 
@@ -103,3 +105,7 @@ def solve_line(facts: dict[str, Any]) -> str:
         "lam: {lam:.4g}   residual: {residual:.1e}   evaluations: {evaluations}   engine: {engine}"
     )
     return line.format(**facts)
+
+
+def printed(text: str) -> str:
+    return shortened(printable(text), PRINTED_WIDTH)

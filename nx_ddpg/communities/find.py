@@ -1,5 +1,7 @@
 """The communities of a network, each with a name."""
 
+from __future__ import annotations
+
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 

@@ -1,5 +1,7 @@
 """The graphs that DDPG is compared with: k nearest neighbours, ε-neighbourhoods and b-matching."""
 
+from __future__ import annotations
+
 from collections.abc import Hashable, Iterable
 from typing import Any
 

@@ -1,5 +1,7 @@
 """The density-based distance preserving graph of a set of points."""
 
+from __future__ import annotations
+
 from collections.abc import Hashable, Iterable
 from typing import Any
 

@@ -1,5 +1,7 @@
 """Refinement: the DDPG whose candidates are a network's own links."""
 
+from __future__ import annotations
+
 from collections.abc import Hashable, Iterable
 from dataclasses import replace
 from functools import partial

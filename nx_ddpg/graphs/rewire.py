@@ -1,5 +1,7 @@
 """Rewiring: the DDPG on a network's links and on the links that its features suggest."""
 
+from __future__ import annotations
+
 from collections.abc import Hashable, Iterable
 from functools import partial
 

@@ -1,5 +1,7 @@
 """The sample-dependent graph of Yang and Chen."""
 
+from __future__ import annotations
+
 from collections.abc import Hashable, Iterable
 
 import networkx as nx

@@ -1,5 +1,7 @@
 """An attributed graph from a user's files, matched to each other by id."""
 
+from __future__ import annotations
+
 import json
 import os
 from collections import Counter

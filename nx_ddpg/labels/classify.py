@@ -1,5 +1,7 @@
 """The best labels for a network's nodes, from its links, its features and a few seeds."""
 
+from __future__ import annotations
+
 from collections.abc import Collection, Hashable, Iterable
 from dataclasses import dataclass
 from functools import partial

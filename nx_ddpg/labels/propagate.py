@@ -1,5 +1,7 @@
 """Labels for every node of a graph, from the labels of a few."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Collection, Hashable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial

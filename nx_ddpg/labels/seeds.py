@@ -1,5 +1,7 @@
 """Better seeds: which given labels to check, and which nodes to label next."""
 
+from __future__ import annotations
+
 from collections.abc import Collection, Hashable
 
 import networkx as nx

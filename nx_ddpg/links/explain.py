@@ -1,5 +1,7 @@
 """What refinement or rewiring did to each link, and why."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Hashable, Iterable
 from dataclasses import replace

@@ -1,5 +1,7 @@
 """The links that a network most likely lacks."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Hashable, Iterable, Mapping
 from numbers import Real

@@ -1,5 +1,7 @@
 """Pictures with axes: the adjacency matrix, sparsity against λ*, and a projection."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 
 import networkx as nx

@@ -1,5 +1,7 @@
 """A graph as an interactive map, which Plotly draws with WebGL."""
 
+from __future__ import annotations
+
 import html
 import textwrap
 from collections.abc import Iterable, Iterator

@@ -1,5 +1,7 @@
 """Graphs drawn as dots and lines."""
 
+from __future__ import annotations
+
 from collections.abc import Hashable, Sequence
 
 import networkx as nx

@@ -1,5 +1,7 @@
 """A map as one HTML file."""
 
+from __future__ import annotations
+
 import base64
 from importlib.resources import files
 

@@ -4,6 +4,8 @@ Positions are complex numbers, in units of the gap between two dots. Nodes are s
 and ``sizes`` counts those of each.
 """
 
+from __future__ import annotations
+
 from collections.abc import Hashable, Mapping
 
 import networkx as nx

@@ -1,5 +1,7 @@
 """Locality preserving projections, on any graph or on the sample-dependent one."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass

@@ -1,5 +1,7 @@
 """Maximum posterior manifold embedding: the coordinates that a DDPG implies."""
 
+from __future__ import annotations
+
 import networkx as nx
 import numpy as np
 import pandas as pd

@@ -109,7 +109,9 @@ def test_web_of_science_quotes_nothing_and_keeps_keywords_in_id(read):
 
 
 @pytest.mark.parametrize(
-    ("given", "theirs"), [(True, "english"), (False, None), (["Tree"], ["tree", "of", "the", "and"])], ids=str
+    ("given", "theirs"),
+    [(True, "english"), (False, None), (["Tree"], ["tree", "of", "the", "and"])],
+    ids=str,
 )
 def test_texts_give_scikit_learns_tf_idf(read, given, theirs):
     texts = ["The theory of graphs", "Graphs, graphs and the Zoë tree", "A tree of life"]

@@ -1,5 +1,7 @@
 """Reading GraphML as a stream of parser events, so that no document tree is built."""
 
+from __future__ import annotations
+
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from itertools import chain

@@ -1,5 +1,7 @@
 """Writing GraphML as a stream: one pass to plan the keys, and one to write the elements."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Mapping
 from typing import Any
 
