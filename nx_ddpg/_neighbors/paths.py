@@ -1,5 +1,7 @@
 """Short paths: the pairs that many of them join, and their sums on given pairs."""
 
+import math
+
 import numpy as np
 from scipy import sparse
 
@@ -9,6 +11,8 @@ from nx_ddpg._utils.parallel import parallel_map
 
 #: The paths that are listed: so many for each node, and at least about a second's worth.
 PATHS_PER_NODE, LEAST_PATHS = 500, 10_000_000
+#: Looking up a sparse entry costs as much as filling so many dense ones, of which so many may be.
+DENSE_GAIN, MOST_DENSE = 20, 1 << 25
 
 
 def best_joined(
@@ -47,11 +51,14 @@ def path_sums(
 
     The work is that of listing the rows of ``first``, so those should be the shorter.
     """
-    sums = np.zeros(arcs.size)
-    second.sum_duplicates()
-    for part in _blocks(np.diff(first.indptr)[arcs.i], max(BLOCK_ENTRIES, second.nnz)):
+    sums, work = np.zeros(arcs.size), np.diff(first.indptr)[arcs.i]
+    is_dense = math.prod(second.shape) <= min(DENSE_GAIN * work.sum(), MOST_DENSE)
+    if not is_dense:
+        second.sum_duplicates()
+    table = second.toarray() if is_dense else second
+    for part in _blocks(work, max(BLOCK_ENTRIES, second.nnz)):
         if (steps := first[arcs.i[part]]).nnz:
-            steps.data *= second[np.repeat(arcs.j[part], np.diff(steps.indptr)), steps.indices]
+            steps.data *= table[np.repeat(arcs.j[part], np.diff(steps.indptr)), steps.indices]
             sums[part] = steps @ weights
     return sums
 

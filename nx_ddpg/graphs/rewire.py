@@ -23,7 +23,6 @@ from nx_ddpg._solver.learner import Learner
 from nx_ddpg._solver.options import Options
 from nx_ddpg._utils.arrays import Floats, Pairs
 from nx_ddpg._utils.checks import positive_integer
-from nx_ddpg.links._model import judge
 from nx_ddpg.typing import (
     Auto,
     ColumnTypes,
@@ -148,8 +147,6 @@ def rewire_graph(
         solution = learner.learn(partial(lam_for_degree, degree=target))
         linked = data.links.union(solution.pairs, n)
         record = {"values": dissimilarities[np.searchsorted(candidates.keys(n), linked.keys(n))]}
-        if comparison.prepared:
-            record |= judge(data, linked).columns()
     solution.report.update(comparison.report, link_trust=trust, n_neighbors=int(n_neighbors))
     solution.report["neighbor_recall"] = neighbors.recall
     return network.result(solution, linked, record, comparison.metric)

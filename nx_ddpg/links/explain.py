@@ -83,10 +83,10 @@ def explain_edges(
           its component together.
         - ``reason``: why, in words. The notes list the reasons.
         - ``score``: the share of random pairs that it outscores, and ``evidence``: a sentence that
-          says on what grounds. Under a named metric they rest on the links alone.
+          says on what grounds. After `rewire_graph` or a named metric, features play no part.
         - ``dissimilarity``, and ``weight`` in H, which is 0 for a removed link.
         - ``shared_neighbors``: the nodes linked to both ends, in G or H.
-        - ``suspicion``: ``1 - score``. Under a named metric, the percentile rank of the
+        - ``suspicion``: ``1 - score``. In those two cases it is the percentile rank of the
           dissimilarity, from 0 to 1, divided by ``1 + shared_neighbors``.
 
     Raises
