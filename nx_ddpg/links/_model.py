@@ -7,10 +7,13 @@ import numpy as np
 
 from nx_ddpg._data.dataset import Dataset
 from nx_ddpg._utils.arrays import Floats, Mask, Pairs
+from nx_ddpg._utils.sampling import sample_rows
 from nx_ddpg.links._evidence import Evidence, evidence_for
 
 #: The random pairs that stand for chance. They give a score to within a third of a point.
 RANDOM_PAIRS = 30_000
+#: More pairs than this would cost memory, and change the fit no further.
+FITTED_PAIRS = 1_500_000
 #: "auto" rejects a link whose evidence is at most this many times as common among links as among
 #: random pairs. With m links the odds are uncertain, so that is lowered by ``exp(−CAUTION / √m)``.
 CHANCE_ODDS, CAUTION = 0.75, 4
@@ -45,7 +48,8 @@ def fit_log_odds(predictors: Floats, is_link: Mask, weights: Floats) -> Floats:
     # A link with every kind of evidence and a pair with none decide where links are too few.
     prior = np.zeros((2, predictors.shape[1]))
     known = Evidence(*[np.array([1.0, 0.0])] * 6, *np.ones((2, 2))).predictors()
-    prior[:, : known.shape[1]], used = known, weights > 0
+    prior[:, : known.shape[1]], used = known, np.flatnonzero(weights)
+    used = used[sample_rows(len(used), FITTED_PAIRS)] if len(used) > FITTED_PAIRS else used
     rows = np.vstack([prior, predictors[used]])
     centre, spread = rows.mean(axis=0), rows.std(axis=0).clip(0.05)
     model = LogisticRegression(solver="newton-cholesky")

@@ -59,8 +59,8 @@ def predict_links(data: Dataset, count: int, search: str, seed: int) -> Predicti
     listed = Pairs(*np.hstack([pairs, chance.take(others), links]))
     weights = np.r_[np.ones(pairs.size), 1 / expected[others], np.ones(links.size)]
     evidence, is_link = evidence_for(data, listed), np.arange(listed.size)[::-1] < links.size
-    predictors = np.column_stack([evidence.predictors(), _details(evidence)])
-    predictors = np.column_stack([predictors, np.log1p(_linked(by_features, A, listed))])
+    alike = np.log1p(_linked(by_features, A, listed))[:, None]
+    predictors = np.hstack([evidence.predictors(), _details(evidence), alike])
     log_odds = fit_log_odds(predictors, is_link, weights)
     # What tells the best candidates apart differs from what tells them from random pairs.
     close = log_odds > np.sort(log_odds[: pairs.size])[::-1][: links.size].min(initial=np.inf)

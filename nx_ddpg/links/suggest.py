@@ -26,7 +26,7 @@ from nx_ddpg.typing import ColumnTypes, FeaturesLike, Missing, Search
 #: The suggestions when no number is asked for: what a person will read through.
 USUAL_TOP = 100
 #: The peak for each node and each of its candidates, of which there are three kinds.
-BYTES_PER_CANDIDATE = 800
+BYTES_PER_CANDIDATE = 2000
 
 
 def suggest_links(
