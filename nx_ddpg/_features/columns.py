@@ -18,8 +18,9 @@ from nx_ddpg._utils.arrays import Floats, Mask, Matrix, row_blocks
 COLUMN_TYPES = "auto", "word", "measurement", "mixed", "category"
 #: Between these shares of zeros a column is "mixed": it turns gradually from measurement to word.
 MIXED_ZEROS = 0.3, 0.7
-#: Values, or deviations, below this share of their column's largest value are round-off.
-ROUND_OFF = 1e-12
+#: Values, or deviations, below this share of their column's largest value are round-off. That value
+#: counts for at most 1, so that an outlier or a large offset erases nothing.
+ROUND_OFF = 1e-7
 #: From this many columns on, a matrix of nothing but counts and rare values is one block of words.
 VOCABULARY = 10
 
@@ -68,11 +69,11 @@ def read_columns(X: Matrix, types: NDArray[np.str_]) -> Columns:
 def _without_round_off(X: Matrix) -> Matrix:
     """Return a copy."""
     if not sparse.issparse(X):
-        noise = ROUND_OFF * _largest(X)
+        noise = ROUND_OFF * _largest(X).clip(max=1)
         return np.where((noise < X) | (-noise > X), X, 0)
     X, largest = X.copy(), np.zeros(X.shape[1])
     np.maximum.at(largest, X.indices, np.abs(X.data))
-    X.data[np.abs(X.data) <= ROUND_OFF * largest[X.indices]] = 0
+    X.data[np.abs(X.data) <= ROUND_OFF * largest[X.indices].clip(max=1)] = 0
     X.eliminate_zeros()
     return X
 
@@ -124,7 +125,7 @@ def _words(X: sparse.csr_array) -> sparse.csr_array:
 
 def _measurements(Z: Floats) -> Floats:
     """Standardise each column in place, with outliers capped and long tails compressed."""
-    Z /= _largest(Z)
+    Z /= _largest(Z).clip(max=1)
     for part in row_blocks(*Z.T.shape):
         columns = np.array(Z.T[part], order="C")
         columns -= np.median(columns, axis=1, keepdims=True)
