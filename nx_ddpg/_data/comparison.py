@@ -43,17 +43,14 @@ class Comparison(NamedTuple):
         return self.data.on_pairs(pairs, held * self.data.shares)
 
 
-def is_named(metric: MetricLike, smoothing: float | Auto) -> bool:
-    """Whether the features are compared as they are, by the paper's method."""
-    return metric not in ("auto", PREPARED) and (metric != "cosine" or smoothing in ("auto", 0))
-
-
 def compare(
     data: Dataset, metric: MetricLike, params: MetricParams | None, smoothing: float | Auto
 ) -> Comparison:
     """Compare the prepared and smoothed features, or under a named metric the given ones."""
     h = share_or_auto("smoothing", smoothing, least=-1)
-    if is_named(metric, smoothing):
+    if metric not in ("auto", PREPARED) and (metric != "cosine" or not h):
+        if data.strength == "auto":
+            data.weight = None  # The paper's method knows no strengths.
         if h:
             raise ValueError(
                 "smoothed features are compared by cosine; set smoothing or metric, not both"
@@ -66,7 +63,7 @@ def compare(
         if data.references not in (None, "", REFERENCES):
             raise ValueError(f"`references` has no effect under the metric {metric!r}")
         bound, named = as_points(data.G, data.features, data.nodelist, metric).bind(metric, params)
-        report = {"smoothed": False, "smoothing": 0.0, "strength": data.strength or ""}
+        report = {"smoothed": False, "smoothing": 0.0, "strength": data.weight or ""}
         return Comparison(data, bound, named | report, np.ones(data.n, bool))
     if params:
         raise ValueError("metric_params has no effect on smoothed features; name its metric")

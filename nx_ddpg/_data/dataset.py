@@ -42,14 +42,14 @@ class Dataset:
             if self.strength != "auto" and self.links.size:
                 raise ValueError(f"{name!r} is to weigh the links, but no link has that attribute")
             name = None
-        self.strength = name
+        self.weight = name
 
     @cached_property
     def strengths(self) -> Floats:
         """Those of the links, in units of their geometric mean."""
-        if not (self.strength and self.links.size):
+        if not (self.weight and self.links.size):
             return np.ones(self.links.size)
-        strengths = weight_matrix(self.G, self.strength)[self.links]
+        strengths = weight_matrix(self.G, self.weight)[self.links]
         strengths /= strengths.max() or 1  # Equal ones become exactly 1.
         return strengths / np.exp(np.log(strengths[strengths > 0]).sum() / self.links.size)
 
@@ -93,7 +93,7 @@ class Dataset:
         if self.given.matrix is not None:
             report["column_types"] = self.given.describe(self.prepared.columns.types)
             report["nodes_without_features"] = int((~self.prepared.known).sum())
-        report["strength"] = self.strength or ""
+        report["strength"] = self.weight or ""
         report["references"] = "" if self.cited is None else self.references
         return report | ({"missing": "infer"} if self.missing == "infer" else {})
 

@@ -11,7 +11,6 @@ from nx_ddpg._data.dataset import Dataset
 from nx_ddpg._data.feature_names import feature_names
 from nx_ddpg._data.node_features import NodeFeatures
 from nx_ddpg._data.points import attribute_names
-from nx_ddpg._features.columns import read_columns
 from nx_ddpg._utils.arrays import Floats, Ints, Pairs, ranks_in_groups, row_blocks
 
 #: The terms that are listed for a pair or a community: about what a table's cell holds.
@@ -69,7 +68,7 @@ def read_terms(data: Dataset, names: Iterable[str] | None) -> Terms | None:
     names = [str(name) for name in names]
     if len(names) != X.shape[1]:
         raise ValueError(f"feature_names has {len(names):,} names for {X.shape[1]:,} columns")
-    types = read_columns(X, given.types).types if "auto" in given.types else given.types
+    types = data.prepared.columns.types if "auto" in given.types else given.types
 
     words = np.flatnonzero(np.isin(types, ("word", "mixed")))
     blocks, terms = [sparse.csr_array(X[:, words] != 0)], [names[at] for at in words]

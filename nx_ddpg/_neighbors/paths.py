@@ -65,9 +65,12 @@ def path_sums(
 
 def paired_products(X: sparse.csr_array, pairs: Pairs) -> Floats:
     """Return the product of each pair's two rows."""
-    swap = np.diff(X.indptr)[pairs.i] > np.diff(X.indptr)[pairs.j]
-    arcs = Pairs(np.where(swap, pairs.j, pairs.i), np.where(swap, pairs.i, pairs.j))
-    return path_sums(X, X, arcs, np.ones(X.shape[1]))
+    return path_sums(X, X, pairs.from_lesser(np.diff(X.indptr)), np.ones(X.shape[1]))
+
+
+def shared_neighbors(pairs: Pairs, links: Pairs, n: int) -> Ints:
+    """Count the nodes that are linked to both ends of each pair."""
+    return paired_products(links.matrix(np.ones(links.size, np.float32), n), pairs).astype(int)
 
 
 def three_step_sums(A: sparse.csr_array, arcs: Pairs, own: Floats) -> Floats:

@@ -53,6 +53,11 @@ class Pairs(NamedTuple):
     def take(self, chosen: Ints | Mask) -> Self:
         return type(self)(self.i[chosen], self.j[chosen])
 
+    def from_lesser(self, sizes: NDArray[Any]) -> Self:
+        """Turn each pair so that it starts at the node of the lesser size."""
+        swap = sizes[self.i] > sizes[self.j]
+        return type(self)(np.where(swap, self.j, self.i), np.where(swap, self.i, self.j))
+
     def matrix(self, values: NDArray[Any], n: int) -> sparse.csr_array:
         """Return the symmetric matrix with these values on the pairs. Zeros stay stored."""
         ends = np.concatenate([self.j, self.i]), np.concatenate([self.i, self.j])

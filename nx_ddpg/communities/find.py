@@ -135,7 +135,7 @@ def find_communities(
     strength = "auto" if weight == "weight" else weight
     data = Dataset(G, features, nodelist, missing, column_types, strength, references)
     with solving(n_jobs):
-        report = {"method": "leiden", "weight": data.strength} | data.report
+        report = {"method": "leiden", "weight": data.weight} | data.report
         order, trust = data.order, 1.0
         W = data.relations[order][:, order].sorted_indices()
         if features is not None or k is not None:

@@ -9,7 +9,7 @@ from functools import partial
 import networkx as nx
 import numpy as np
 
-from nx_ddpg._data.comparison import compare, is_named, share_or_auto
+from nx_ddpg._data.comparison import compare, share_or_auto
 from nx_ddpg._data.dataset import Dataset
 from nx_ddpg._data.result import Network
 from nx_ddpg._data.solving import solving
@@ -129,7 +129,6 @@ def refine_graph(
     if metric == "auto" and smoothing == 0:
         metric = "cosine"
     with solving(n_jobs):
-        strength = None if strength == "auto" and is_named(metric, smoothing) else strength
         data = Dataset(G, features, nodelist, missing, column_types, strength, references)
         comparison = compare(data, metric, metric_params, smoothing)
         links, n, prepared = data.links, data.n, comparison.prepared

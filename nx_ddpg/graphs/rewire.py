@@ -11,13 +11,13 @@ import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from nx_ddpg._data.comparison import Comparison, compare, is_named, share_or_auto
+from nx_ddpg._data.comparison import Comparison, compare, share_or_auto
 from nx_ddpg._data.dataset import Dataset
 from nx_ddpg._data.frames import node_index
 from nx_ddpg._data.result import Network
 from nx_ddpg._data.solving import solving
+from nx_ddpg._neighbors.paths import shared_neighbors
 from nx_ddpg._neighbors.search import nearest, usual_neighbors
-from nx_ddpg._neighbors.triangles import shared_neighbors
 from nx_ddpg._solver.auto_lam import lam_for_degree
 from nx_ddpg._solver.learner import Learner
 from nx_ddpg._solver.options import Options
@@ -123,7 +123,6 @@ def rewire_graph(
     if n_neighbors not in ("auto", 0):
         positive_integer("n_neighbors", n_neighbors)
     with solving(n_jobs):
-        strength = None if strength == "auto" and is_named(metric, smoothing) else strength
         data = Dataset(G, features, nodelist, missing, column_types, strength, references)
         comparison, n = compare(data, metric, metric_params, smoothing), data.n
         network = Network(G, data.links, weight, rewired=True)

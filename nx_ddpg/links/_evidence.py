@@ -40,8 +40,7 @@ class Evidence(NamedTuple):
 
 def evidence_for(data: Dataset, pairs: Pairs) -> Evidence:
     A, degree, none = data.A, data.A.sum(axis=1), np.zeros(pairs.size)
-    swap = degree[pairs.i] > degree[pairs.j]
-    arcs = Pairs(np.where(swap, pairs.j, pairs.i), np.where(swap, pairs.i, pairs.j))
+    arcs = pairs.from_lesser(degree)
     own = A[arcs] if pairs.size else none
     low, high = (degree[np.array(arcs)] - own).clip(0)
     similarity: Floats

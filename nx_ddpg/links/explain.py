@@ -23,8 +23,7 @@ from nx_ddpg._data.result import HELD_WEIGHT
 from nx_ddpg._data.terms import read_terms
 from nx_ddpg._data.titles import shown_attributes, with_ends_shown
 from nx_ddpg._data.weights import arc_matrix
-from nx_ddpg._neighbors.paths import paired_products
-from nx_ddpg._neighbors.triangles import shared_neighbors
+from nx_ddpg._neighbors.paths import paired_products, shared_neighbors
 from nx_ddpg._solver.problem import FOREST_WEIGHT, PROHIBITIVE, costs_of
 from nx_ddpg._utils.arrays import Floats, Ints, Mask, Pairs
 from nx_ddpg.links._model import Verdict, judge

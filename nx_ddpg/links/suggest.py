@@ -16,7 +16,7 @@ from nx_ddpg._data.links import arcs_of
 from nx_ddpg._data.solving import solving
 from nx_ddpg._data.terms import read_terms
 from nx_ddpg._data.titles import shown_attributes, with_ends_shown
-from nx_ddpg._neighbors.triangles import shared_neighbors
+from nx_ddpg._neighbors.paths import shared_neighbors
 from nx_ddpg._solver.options import SEARCHES
 from nx_ddpg._utils.arrays import Floats, Ints, Pairs
 from nx_ddpg._utils.checks import one_of, positive_integer, require_memory

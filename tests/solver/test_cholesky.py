@@ -1,11 +1,9 @@
-import networkx as nx
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from nx_ddpg._solver.cholesky import dense
-from nx_ddpg._solver.cholesky.minimum_degree import minimum_degree
 from nx_ddpg._solver.cholesky.products import NO, YES, Block, multiply, workspace
 
 rng = np.random.default_rng
@@ -73,22 +71,3 @@ def test_a_block_is_inverted_from_its_lower_triangle(size):
     np.testing.assert_allclose(result, np.linalg.inv(A), atol=1e-10)
     assert log_det == pytest.approx(np.linalg.slogdet(A)[1])
     assert np.isnan(dense.invert(block_of(-A)[0], size, workspace(dense.PIVOTS * size)))
-
-
-@given(
-    G=st.builds(nx.gnm_random_graph, st.integers(1, 140), st.integers(0, 300), st.integers(0, 9))
-)
-def test_each_node_is_eliminated_at_the_least_degree(G):
-    graph = nx.to_scipy_sparse_array(G)
-    order, left, flops = minimum_degree(graph, np.inf).tolist(), G.copy(), 0
-    assert sorted(order) == list(G)
-    group = set()
-    for node in order:
-        if set(left[node]) | {node} != group:  # Else it has the neighbours of the one before.
-            assert left.degree[node] == min(degree for _, degree in left.degree)
-        group = set(left[node])
-        flops += len(group) ** 2
-        left.add_edges_from((a, b) for a in group for b in group if a < b)
-        left.remove_node(node)
-    assert minimum_degree(graph, 2.0 * flops + 100) is not None
-    assert flops < 1000 or minimum_degree(graph, flops / 4) is None

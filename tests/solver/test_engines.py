@@ -92,7 +92,6 @@ def test_the_same_graph_without_pymetis(monkeypatch):
     X = np.random.default_rng(0).normal(size=(1500, 3))
     expected, _ = nd.ddpg_matrix(X, n_neighbors=8, tol=1e-8)
     monkeypatch.setattr("nx_ddpg._solver.cholesky.ordering.pymetis", None)
-    monkeypatch.setattr("nx_ddpg._solver.cholesky.ordering.SMALL", 0)
     W, report = nd.ddpg_matrix(X, n_neighbors=8, tol=1e-8)
     assert report["engine"] == "sparse"
     assert abs(W - expected).max() < 1e-5

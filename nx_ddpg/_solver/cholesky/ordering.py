@@ -3,7 +3,6 @@
 import numpy as np
 from scipy import sparse
 
-from nx_ddpg._solver.cholesky.minimum_degree import minimum_degree
 from nx_ddpg._utils.arrays import Ints
 
 try:
@@ -11,21 +10,12 @@ try:
 except ImportError:  # It is installed only where it has wheels.
     pymetis = None  # type: ignore[assignment]
 
-
-#: Up to this many nodes, minimum degree takes a sixth of the time of nested dissection.
-SMALL = 8192
-#: Its factor takes up to twice the flops, which matters from this many for each pair on.
-FLOPS_PER_PAIR = 1500.0
 #: Passes that improve each separator. The usual ten take 40% longer and save 5% of the flops.
 REFINEMENTS = 1
 
 
 def fill_reducing_order(graph: sparse.csr_array) -> Ints:
     """Return the nodes of a symmetric pattern, first to be eliminated first."""
-    if graph.shape[0] <= SMALL:
-        order = minimum_degree(graph, FLOPS_PER_PAIR * graph.nnz / 2)
-        if order is not None:
-            return order
     return _superlu_order(graph) if pymetis is None else _nested_dissection(graph)
 
 
