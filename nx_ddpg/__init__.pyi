@@ -19,10 +19,10 @@ from .graphs.sample_dependent import sample_dependent_graph as sample_dependent_
 from .io.graphml import read_graphml as read_graphml
 from .io.graphml import write_graphml as write_graphml
 from .io.network import read_network as read_network
-from .labels.classify import Classification as Classification
 from .labels.classify import classify_nodes as classify_nodes
-from .labels.propagate import Propagation as Propagation
 from .labels.propagate import propagate_labels as propagate_labels
+from .labels.result import Classification as Classification
+from .labels.result import Propagation as Propagation
 from .labels.seeds import audit_labels as audit_labels
 from .labels.seeds import suggest_seeds as suggest_seeds
 from .links.explain import explain_edges as explain_edges

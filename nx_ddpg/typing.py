@@ -34,6 +34,8 @@ ColumnTypes: TypeAlias = str | Mapping[Any, str]
 Missing: TypeAlias = Literal["error", "infer"]
 Seed: TypeAlias = int | np.random.Generator | np.random.RandomState | None
 Auto: TypeAlias = Literal["auto"]
+#: The classes' relative sizes.
+Priors: TypeAlias = Mapping[Any, float] | pd.Series | Auto | None
 Search: TypeAlias = Literal["auto", "exact"]
 Solver: TypeAlias = Literal["auto", "exact", "sampled"]
 Weighting: TypeAlias = Literal["binary", "heat", "inverse", "llr"]

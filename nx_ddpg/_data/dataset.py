@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import networkx as nx
 import numpy as np
@@ -11,7 +11,7 @@ from scipy import sparse
 
 from nx_ddpg._data.links import link_attributes, links_of
 from nx_ddpg._data.node_features import NodeFeatures, node_features
-from nx_ddpg._data.points import check_not_empty
+from nx_ddpg._data.points import attribute_names, check_not_empty, row_names
 from nx_ddpg._data.references import outside_references, with_coupling
 from nx_ddpg._data.weights import weight_matrix
 from nx_ddpg._features.network import NetworkFeatures
@@ -32,6 +32,22 @@ class Dataset:
     #: "auto" stands for the attribute "weight", if the links have it.
     strength: str | None = None
     references: str | None = None
+
+    @classmethod
+    def of(
+        cls,
+        G: nx.Graph | None,
+        features: FeaturesLike | None,
+        nodelist: Iterable[Hashable] | None,
+        *reading: Any,
+    ) -> Self:
+        """Read a network or, if G is None, a table whose rows are nodes without links."""
+        nodelist = None if nodelist is None else list(nodelist)
+        if G is None:
+            if features is None or attribute_names(features):
+                raise ValueError("without a graph, the features must be a table or a matrix")
+            G = nx.empty_graph(row_names(features, nodelist))
+        return cls(G, features, nodelist, *reading)
 
     def __post_init__(self) -> None:
         self.links, self.n = links_of(self.G), len(self.G)

@@ -1,5 +1,6 @@
 """Every form in which users give labels, as a class for each labelled node."""
 
+import re
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -8,10 +9,15 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
+from nx_ddpg._data.frames import as_series
 from nx_ddpg._data.points import check_row_order
-from nx_ddpg._utils.arrays import Ints
-from nx_ddpg._utils.checks import abbreviated
-from nx_ddpg.typing import LabelsLike
+from nx_ddpg._utils.arrays import Floats, Ints
+from nx_ddpg._utils.checks import abbreviated, positive_number
+from nx_ddpg.typing import LabelsLike, Priors
+
+#: So many classes may be numbers such as 1.5, even with one seed each.
+FEW_CLASSES = 10
+_FRACTION = re.compile(r"[-+]?\d*[.,]\d*[1-9]\d*(e[-+]?\d+)?")
 
 
 class UnknownNodes(nx.NodeNotFound, ValueError):
@@ -62,6 +68,40 @@ def as_labels(
     markers: dict[Any, None]
     markers = dict.fromkeys(unlabeled if pd.api.types.is_list_like(unlabeled) else [unlabeled])
     return Labels({node: c for node, c in given.items() if c not in markers}, tuple(markers))
+
+
+def numbered_seeds(
+    G: nx.Graph, labels: LabelsLike, unlabeled: Collection[Hashable] | None, *, needed: bool = True
+) -> tuple[list[Hashable], Ints, tuple[Hashable, ...]]:
+    """Return the classes, each node's position among them or -1, and the marks of no label."""
+    given = as_labels(G, labels, unlabeled)
+    if needed and not given.by_node:
+        reason = f", since {abbreviated(given.unlabeled)} means none (see `unlabeled`)"
+        raise ValueError(f"no node has a label to propagate{reason if given.unlabeled else ''}")
+    classes, seeds = given.numbered(G)
+    fractions = [label for label in classes if _FRACTION.fullmatch(str(label))]
+    if len(fractions) > max(FEW_CLASSES, len(given.by_node) / 2):
+        raise ValueError(
+            f"the labels look like measurements, not classes: {len(given.by_node):,} nodes have "
+            f"{len(classes):,} values, such as {fractions[0]}; cut them into a few named ranges"
+        )
+    return classes, seeds, given.unlabeled
+
+
+def class_sizes(priors: Priors, classes: list[Hashable]) -> Floats | str | None:
+    """Return given sizes in the order of the classes, and "auto" or None as they are."""
+    if isinstance(priors, str) and priors != "auto":
+        raise ValueError(f"priors must be each class's share, 'auto' or None, not {priors!r}")
+    if priors is None or isinstance(priors, str):
+        return priors
+    if not isinstance(given := as_series(priors), Mapping | pd.Series):
+        raise TypeError(f"priors must map classes to their sizes, not be {type(priors).__name__}")
+    sizes = dict(given.items())
+    if unmatched := set(sizes) ^ set(classes):
+        raise ValueError(
+            f"priors and seeds must name the same classes, unlike {abbreviated(unmatched)}"
+        )
+    return np.array([positive_number(f"priors[{label!r}]", sizes[label]) for label in classes])
 
 
 def minus_one_markers(values: Iterable[Hashable]) -> tuple[Hashable, ...]:

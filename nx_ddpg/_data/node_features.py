@@ -137,6 +137,8 @@ def _types(column_types: ColumnTypes, names: list[Hashable]) -> NDArray[np.str_]
         str(name): one_of("column_types", kind, COLUMN_TYPES) for name, kind in column_types.items()
     }
     others = by_name.pop(OTHERS, "auto")
+    if not by_name:
+        return np.full(len(names), others, "U16")
     if unknown := by_name.keys() - map(str, names):
         raise ValueError(
             f"column_types names {abbreviated(sorted(unknown))}, which are not columns"

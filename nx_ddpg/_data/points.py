@@ -78,18 +78,27 @@ def _points(
         return Points(nodes, read(values, nodes), data, _columns(features, nodes) or rows)
     if features is not None:
         raise ValueError("features= goes with a graph; this data is itself the feature matrix")
+    nodes = row_names(data, nodelist)
     if isinstance(data, Mapping) and not sparse.issparse(data):
-        nodes, data = list(data), list(data.values())
-        _check_nodelist(nodelist, nodes, "a mapping's keys")
-    elif isinstance(data, pd.DataFrame | pd.Series):
-        nodes = _distinct(data.index, "the index")
-        _check_nodelist(nodelist, nodes, "the labels of the index")
-    elif nodelist is not None:
-        nodes = _distinct(nodelist, "nodelist")
-    else:
-        matrix = read(data)
-        return Points(list(range(matrix.shape[0])), matrix)
-    return Points(nodes, read(data, nodes), None, _columns(data, nodes))
+        data = list(data.values())
+    named = nodelist is not None or nodes != list(range(len(nodes)))
+    return Points(nodes, read(data, nodes if named else None), None, _columns(data, nodes))
+
+
+def row_names(data: Any, nodelist: Iterable[Hashable] | None) -> list[Hashable]:
+    """Return the nodes that the rows of a matrix, a table or a mapping stand for."""
+    check_container(type(data))
+    if isinstance(data, Mapping) and not sparse.issparse(data):
+        _check_nodelist(nodelist, data, "a mapping's keys")
+        return list(data)
+    if isinstance(data, pd.DataFrame | pd.Series):
+        _check_nodelist(nodelist, data.index, "the labels of the index")
+        return _distinct(data.index, "the index")
+    if nodelist is not None:
+        return _distinct(nodelist, "nodelist")
+    if not (shape := (len(data),) if isinstance(data, Sequence) else np.shape(data)):
+        raise TypeError(f"expected an array, a DataFrame or a graph, not {type(data).__name__}")
+    return list(range(shape[0]))
 
 
 def as_matrix(values: Any, nodes: Sequence[Hashable] | None = None) -> Matrix:

@@ -25,7 +25,7 @@ def outside_references(G: nx.Graph, name: str | None) -> sparse.csr_array | None
 
     A row has unit length over all of its node's outside works, so products of rows are cosines.
     """
-    if not name:
+    if not name or (name == REFERENCES and not any(G.nodes.values())):
         return None
     values = [value for _, value in G.nodes(data=name)]
     lists = [value if isinstance(value, _LISTS) else () for value in values]

@@ -16,8 +16,8 @@ if TYPE_CHECKING:
     from nx_ddpg.cli.outputs import Outputs
 
 #: The options that most runs need. A verb's help lists those that it has first.
-COMMON = """paths explain summary features text labels n_communities n top year reject degree name
-    n_components kind before seeds_per_class"""
+COMMON = """paths explain summary features text labels target n_communities n top year reject degree
+    name n_components kind before seeds_per_class"""
 
 
 class Job(NamedTuple):

@@ -26,12 +26,19 @@ if TYPE_CHECKING:
     import networkx as nx
 
     from nx_ddpg.cli.inputs import Source
-    from nx_ddpg.cli.outputs import Outputs
 
 SEEDS_PER_CLASS = click.option(
     "--seeds-per-class",
     type=click.IntRange(min=1),
     help="For evaluation, use only this many labels of each class, and score on the others.",
+)
+PRIORS = option(
+    "--prior",
+    "priors",
+    multiple=True,
+    metavar="CLASS=SHARE",
+    callback=options.parse_settings,
+    help="The share of the nodes that a class is known to have.",
 )
 SEED = click.option("--seed", type=int, default=0, help="The seed that draws those labels.")
 
@@ -50,14 +57,7 @@ SEED = click.option("--seed", type=int, default=0, help="The seed that draws tho
         type=click.Choice(["normalized", "unnormalized"]),
         help="The Laplacian that the rule uses.  [default: normalized]",
     ),
-    option(
-        "--prior",
-        "priors",
-        multiple=True,
-        metavar="CLASS=SHARE",
-        callback=options.parse_settings,
-        help="The share of the nodes that a class is known to have.",
-    ),
+    PRIORS,
     WEIGHT,
 )
 @SEEDS_PER_CLASS
@@ -78,6 +78,7 @@ def propagate(job: Job, seeds_per_class: int | None, seed: int) -> None:
 @verb(
     TABLES + WHOLE_GRAPHS + PICTURES,
     (*GRAPH_FILE, SHOW),
+    PRIORS,
     *PREPARATION,
     options.SEARCH,
     options.N_JOBS,
@@ -87,13 +88,13 @@ def propagate(job: Job, seeds_per_class: int | None, seed: int) -> None:
 def classify(job: Job, seeds_per_class: int | None, seed: int) -> None:
     """Label every node from the links, the features and a few labels.
 
-    SOURCE is as for refine: exports, a wiki, an edge list, a graph file or a data set. The
-    summary says how well the features, the links and both predict the labels.
+    SOURCE is as for refine: exports, a wiki, an edge list, a graph file or a data set. Or it is
+    a table without links. A blank is no label.
 
     \b
     Examples:
       nx-ddpg classify links.csv --features papers.csv --text abstract --labels topic -o all.csv
-      nx-ddpg classify cora --seeds-per-class 20
+      nx-ddpg classify papers.csv --text title --text abstract --labels decision -o all.csv
     """
     _label(job, seeds_per_class, seed, with_features=True)
 
@@ -102,7 +103,7 @@ def classify(job: Job, seeds_per_class: int | None, seed: int) -> None:
 def audit(job: Job) -> None:
     """Rank the given labels, the likeliest mistake first.
 
-    SOURCE is as for propagate. A label is disputed if the other labels suggest another class.
+    SOURCE is as for propagate. A label is disputed if the others support it unusually little.
 
     \b
     Example:
@@ -111,10 +112,11 @@ def audit(job: Job) -> None:
     from nx_ddpg._utils.checks import abbreviated
     from nx_ddpg.cli.summaries import file_facts, file_lines
 
-    G, known, outputs = _load(job)
-    if not known:
+    source, outputs = job.start()
+    G = source.graph
+    if source.labels is None:
         raise ValueError("no node has a label; give some with `labels`")
-    table = nd.audit_labels(G, known, unlabeled=(), **job.method)
+    table = nd.audit_labels(G, source.labels, unlabeled=_unlabeled(job, source), **job.method)
     outputs.table(table)
     disputed = table.index[table["suggested"].notna() & (table["suggested"] != table["label"])]
     facts = {**file_facts(G), "nodes": len(G), "labels": len(table), "disputed": len(disputed)}
@@ -124,36 +126,76 @@ def audit(job: Job) -> None:
     outputs.summary(lines, facts)
 
 
-@verb(TABLES, (SHOW,), WEIGHT)
+@verb(TABLES, (SHOW,), WEIGHT, options.REFERENCES)
 @click.option("-n", type=click.IntRange(min=1), default=10, help="How many.  [default: 10]")
-def suggest_seeds(job: Job, n: int) -> None:
-    """Choose the nodes to label next.
+@click.option("--target", metavar="CLASS", help="List the likeliest of this class, to screen.")
+def suggest_seeds(job: Job, n: int, target: str | None) -> None:
+    """Choose the nodes to label next, or the papers to read next.
 
-    SOURCE is as for propagate, and needs no labels. The table has an empty column to fill in.
+    SOURCE is as for classify, and needs no labels. The table has an empty column to fill in. With
+    --target it also holds the labels so far, so it is the next round's --labels.
 
     \b
-    Example:
+    Examples:
       nx-ddpg suggest-seeds refined.graphml --labels known.csv -n 20 -o next.csv
+      nx-ddpg suggest-seeds savedrecs.txt --labels round1.csv --target include -o round2.csv
     """
     import pandas as pd
 
     from nx_ddpg._data.frames import node_index
-    from nx_ddpg._utils.checks import abbreviated
-    from nx_ddpg.cli.summaries import file_facts, file_lines
+    from nx_ddpg._data.labels import as_labels
+    from nx_ddpg._data.titles import title_of
+    from nx_ddpg.cli.summaries import PRINTED_ROWS, file_facts, file_lines, printed
 
-    G, known, outputs = _load(job)
-    nodes = nd.suggest_seeds(G, known, n, unlabeled=(), **job.method)
-    outputs.table(pd.DataFrame({"label": None}, node_index(nodes)))
+    source, outputs = job.start()
+    G, features, name = source.graph, source.optional_features, source.labels
+    known = as_labels(G, name, _unlabeled(job, source)).by_node if name else {}
+    if target is None and "lam" in G.graph:
+        features = None  # A learned graph's edges already say what its features do.
+    label = None if target is None else _class_named(target, known)
+    if label is not None and len(known) < len(G):
+        n = min(n, len(G) - len(known))
+    reading = job.method | job.inference
+    nodes = nd.suggest_seeds(G, known, n, features, label, unlabeled=(), **reading)
+    rows = dict.fromkeys(nodes) | ({} if label is None else known)
+    outputs.table(pd.DataFrame({"label": list(rows.values())}, node_index(rows), dtype=object))
+
     facts = {**file_facts(G), "nodes": len(G), "seeds": len(known), "suggested": n}
-    lines = [*file_lines(facts), f"Seeds: {len(known):,}", f"Label next: {abbreviated(nodes)}"]
+    lines = [*file_lines(facts), f"Seeds: {len(known):,}"]
+    if label is not None:
+        facts["found"] = list(known.values()).count(label)
+        lines[-1] += f"   {printed(str(label))}: {facts['found']:,}"
+        facts["remaining"] = left = _remaining(G, features, known, label, reading)
+        lines.append(
+            "It takes two of each class to estimate how many remain"
+            if left is None
+            else f"Estimated to remain: {left:,} of the other {len(G) - len(known):,} "
+            "(rough, and too high in the first rounds)"
+        )
+    lines += ["Label next:", *(f"  {printed(title_of(G, u), 90)}" for u in nodes[:PRINTED_ROWS])]
     outputs.summary(lines, facts)
+
+
+def _remaining(
+    G: nx.Graph, features: Any, known: dict[Hashable, Hashable], label: Hashable, reading: dict
+) -> int | None:
+    import numpy as np
+
+    from nx_ddpg._data.dataset import Dataset
+    from nx_ddpg.labels._screening import remaining
+
+    keywords = {"weight": "auto", "references": "references"} | reading
+    data = Dataset(G, features, strength=keywords.pop("weight"), **keywords)
+    rows = np.flatnonzero([node in known for node in G])
+    left = remaining(data, rows, np.array([known[node] == label for node in G if node in known]))
+    return None if left is None else round(left)
 
 
 def _label(job: Job, seeds_per_class: int | None, seed: int, *, with_features: bool) -> None:
     import pandas as pd
 
     from nx_ddpg._data.labels import as_labels
-    from nx_ddpg.cli.summaries import file_facts, file_lines
+    from nx_ddpg.cli.summaries import labelling_summary
 
     source, outputs = job.start()
     if source.labels is None:
@@ -161,59 +203,24 @@ def _label(job: Job, seeds_per_class: int | None, seed: int, *, with_features: b
     G = source.graph
     known, unlabeled = as_labels(G, source.labels, _unlabeled(job, source))
     seeds = known if seeds_per_class is None else _draw_seeds(known, seeds_per_class, seed)
-    method = dict(job.method)
+    method: dict[str, Any] = dict(job.method, unlabeled=())
     if "priors" in method:
-        classes = {str(label): label for label in known.values()}
-        method["priors"] = {classes.get(text, text): p for text, p in method["priors"].items()}
+        method["priors"] = {_class_named(text, known): p for text, p in method["priors"].items()}
     found = (
-        nd.classify_nodes(
-            G, source.optional_features, seeds, unlabeled=(), **method, **job.inference
-        )
+        nd.classify_nodes(G, source.optional_features, seeds, **method, **job.inference)
         if with_features
-        else nd.propagate_labels(G, seeds, unlabeled=(), **method)
+        else nd.propagate_labels(G, seeds, **method)
     )
-    outputs.table(pd.DataFrame({"label": found.labels, "confidence": found.confidence}))
+    table = pd.DataFrame({"label": found.labels, "confidence": found.confidence})
+    outputs.table(table, found.probabilities.rename(columns="probability_{}".format))
     outputs.graph(G, found, formats=WHOLE_GRAPHS)
 
-    unreached = int(found.labels.isna().sum())
-    facts: dict[str, Any] = {
-        **file_facts(G),
-        "nodes": len(G),
-        "seeds": len(seeds),
-        "classes": found.scores.shape[1],
-        "unreached": unreached,
-        "predicted": len(G) - len(seeds) - unreached,
-        "method": found.method,
-        "alpha": found.alpha,
-        "unlabeled": ",".join(map(str, job.files.get("unlabeled", unlabeled))),
-    }
-    lines = [
-        *file_lines(facts),
-        "Seeds: {seeds:,}   classes: {classes:,}".format(**facts),
-        "Predicted: {predicted:,}   reached by no seed: {unreached:,}".format(**facts),
-    ]
-    if isinstance(found, nd.Classification):
-        facts |= found.report
-        for name, (accuracy, weight) in found.evidence.iterrows():
-            facts |= {f"{name}_accuracy": accuracy, f"{name}_weight": weight}
-            tested = "untested" if pd.isna(accuracy) else f"right on {accuracy:.0%} of the seeds"
-            lines.append(f"Evidence from {name}: weight {weight:.0%}, {tested}")
-    else:
-        lines.append(f"Method: {found.method}, alpha {found.alpha:.3g}")
+    lines, facts = labelling_summary(G, found)
+    facts["unlabeled"] = ",".join(map(str, job.files.get("unlabeled", unlabeled)))
     if "unlabeled" not in job.files and unlabeled:
         lines.append("The label -1 was read as no label; --unlabeled '' makes it a class")
     elif "unlabeled" not in job.files and "-1" in map(str, found.scores):
         lines.append("The label -1 was read as a class; --unlabeled=-1 makes it no label")
-    facts["estimated_accuracy"] = found.accuracy
-    facts["estimated_accuracy_low"], facts["estimated_accuracy_high"] = found.accuracy_interval or (
-        None,
-        None,
-    )
-    if found.accuracy_interval:
-        interval = "95% interval {:.0%} to {:.0%}".format(*found.accuracy_interval)
-        lines.append(f"Accuracy estimated from the seeds: {found.accuracy:.0%} ({interval})")
-    elif len(seeds) < len(G):
-        lines.append("The seeds are too few to estimate the accuracy")
     predicted = dict(found.labels.items())
     if right := [bool(predicted[node] == known[node]) for node in known if node not in seeds]:
         facts["accuracy"] = sum(right) / len(right)
@@ -221,12 +228,11 @@ def _label(job: Job, seeds_per_class: int | None, seed: int, *, with_features: b
     outputs.summary(lines, facts)
 
 
-def _load(job: Job) -> tuple[nx.Graph, dict[Hashable, Hashable], Outputs]:
-    from nx_ddpg._data.labels import as_labels
-
-    source, outputs = job.start()
-    G, name = source.graph, source.labels
-    return G, as_labels(G, name, _unlabeled(job, source)).by_node if name else {}, outputs
+def _class_named(text: str, known: dict[Hashable, Hashable]) -> Hashable:
+    """Return the class that is spelled so, in any letter case, or else the text."""
+    classes = dict.fromkeys(known.values())
+    spelled = {str(c).casefold(): c for c in classes} | {str(c): c for c in classes}
+    return spelled.get(text, spelled.get(text.casefold(), text))
 
 
 def _unlabeled(job: Job, source: Source) -> set[Hashable] | None:

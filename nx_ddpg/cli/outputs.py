@@ -15,6 +15,7 @@ import numpy as np
 import pandas as pd
 
 import nx_ddpg as nd
+from nx_ddpg._data.attributes import unused_name
 from nx_ddpg._data.titles import with_node_columns
 from nx_ddpg.cli.options import GRAPHS, IMAGES, MAPS, PICTURES, TABLES, WHOLE_GRAPHS
 from nx_ddpg.io import export
@@ -123,12 +124,15 @@ class Outputs:
             nd.plotting.write_map(figure, path)
             self.written.append(path)
 
-    def table(self, table: pd.DataFrame) -> None:
-        """Write a table by node."""
+    def table(self, table: pd.DataFrame, last: pd.DataFrame | None = None) -> None:
+        """Write a table by node, with the shown attributes before the ``last`` columns."""
         for path in self.ending_in(TABLES):
             nodes_by_text(table.index)  # Raises if two nodes would be written alike.
             rows = table.reset_index(names="node")
             rows = with_node_columns(rows, self.source, self.show or (), {"": table.index})
+            if last is not None:
+                names = [unused_name(name, rows.columns) for name in last]
+                rows = pd.concat([rows, last.set_axis(rows.index).set_axis(names, axis=1)], axis=1)
             self.rows(rows, path)
 
     def rows(self, table: pd.DataFrame, path: str) -> None:
@@ -158,7 +162,12 @@ class Outputs:
     def summary(self, lines: Iterable[str], facts: dict[str, Any]) -> None:
         if self.as_json:
             plain = {name: value for name, value in facts.items() if _is_json(value)}
-            click.echo(json.dumps(plain | {"written": self.written}))
+            tables = {
+                name: json.loads(value.to_json(orient="records"))
+                for name, value in facts.items()
+                if isinstance(value, pd.DataFrame)
+            }
+            click.echo(json.dumps(plain | tables | {"written": self.written}))
             return
         for line in lines:
             click.echo(line)

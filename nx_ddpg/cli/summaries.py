@@ -5,6 +5,7 @@ from textwrap import shorten
 from typing import Any
 
 import networkx as nx
+import pandas as pd
 
 from nx_ddpg._data.feature_names import FEATURE_NAMES
 from nx_ddpg._data.links import links_of
@@ -12,11 +13,13 @@ from nx_ddpg._data.report import DISSIMILARITIES, INDEX
 from nx_ddpg._data.titles import printable, shortened
 from nx_ddpg.io.counts import COUNTS, FILE_FACTS, MATCHES
 from nx_ddpg.io.formats.appearance import node_labels
+from nx_ddpg.labels.result import Classification, Propagation
 
 #: The rows that the terminal shows, and the characters of a text in them.
 PRINTED_ROWS, PRINTED_WIDTH = 10, 45
-#: The merges of records that the terminal shows.
+#: The merges of records, and the classes, that the terminal shows.
 LISTED_MERGES = 5
+PRINTED_CLASSES = 30
 
 
 def graph_facts(G: nx.Graph, labels: str | None, before: nx.Graph | None = None) -> dict[str, Any]:
@@ -100,6 +103,42 @@ def link_lines(facts: dict[str, Any]) -> list[str]:
     return lines
 
 
+def labelling_summary(G: nx.Graph, found: Propagation) -> tuple[list[str], dict[str, Any]]:
+    classes, unreached = found.per_class, int(found.labels.isna().sum())
+    seeds, (low, high) = int(classes["seeds"].sum()), found.accuracy_interval or (None, None)
+    facts = file_facts(G) | {"nodes": len(G), "seeds": seeds, "classes": len(classes)}
+    facts |= {"unreached": unreached, "predicted": len(G) - seeds - unreached}
+    facts |= {"method": found.method, "alpha": found.alpha, "per_class": classes.reset_index()}
+    facts |= {"estimated_accuracy": found.accuracy}
+    facts |= {"estimated_accuracy_low": low, "estimated_accuracy_high": high}
+    lines = [
+        *file_lines(facts),
+        "Seeds: {seeds:,}   classes: {classes:,}".format(**facts),
+        "Predicted: {predicted:,}   reached by no seed: {unreached:,}".format(**facts),
+    ]
+    if isinstance(found, Classification):
+        facts |= found.report
+        for name, (accuracy, weight) in found.evidence.iterrows():
+            facts |= {f"{name}_accuracy": accuracy, f"{name}_weight": weight}
+            tested = "untested" if pd.isna(accuracy) else f"right on {accuracy:.0%} of the seeds"
+            lines.append(f"Evidence from {name}: weight {weight:.0%}, {tested}")
+    else:
+        lines.append(f"Method: {found.method}, alpha {found.alpha:.3g}")
+    if found.accuracy_interval:
+        interval = f"95% interval {low:.0%} to {high:.0%}"
+        lines.append(f"Accuracy estimated from the seeds: {found.accuracy:.0%} ({interval})")
+    elif seeds < len(G):
+        lines.append("The seeds are too few to estimate the accuracy")
+    shown = classes.head(PRINTED_CLASSES).rename(lambda name: printed(str(name)))
+    formats = dict.fromkeys(["precision", "recall"], "{:.0%}".format) | {
+        "expected": "{:.0f}".format
+    }
+    lines += shown.rename_axis(None).to_string(formatters=formats, na_rep="-").splitlines()
+    if len(classes) > len(shown):
+        lines.append(f"and {len(classes) - len(shown):,} more classes, which --json lists")
+    return lines, facts
+
+
 def solve_line(facts: dict[str, Any]) -> str:
     line = (
         "lam: {lam:.4g}   residual: {residual:.1e}   evaluations: {evaluations}   engine: {engine}"
@@ -107,5 +146,5 @@ def solve_line(facts: dict[str, Any]) -> str:
     return line.format(**facts)
 
 
-def printed(text: str) -> str:
-    return shortened(printable(text), PRINTED_WIDTH)
+def printed(text: str, width: int = PRINTED_WIDTH) -> str:
+    return shortened(printable(text), width)

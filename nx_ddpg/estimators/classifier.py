@@ -13,11 +13,11 @@ from sklearn.utils import check_consistent_length, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
 
-from nx_ddpg._data.labels import as_labels, minus_one_markers
+from nx_ddpg._data.labels import as_labels, class_sizes, minus_one_markers
 from nx_ddpg._data.solving import solving
 from nx_ddpg._utils.arrays import Floats, Ints
-from nx_ddpg._utils.checks import positive_number
 from nx_ddpg.estimators._base import DDPGEstimator
+from nx_ddpg.labels._accuracy import assess_propagation
 from nx_ddpg.labels._propagation import UNLABELLED, propagate
 from nx_ddpg.typing import Auto, MatrixLike
 
@@ -47,8 +47,8 @@ class DDPGClassifier(ClassifierMixin, DDPGEstimator):
         class).
     label_distributions_ : ndarray of shape (n_samples, n_classes)
         The fitted points' scores. A row is zero where no labelled point reaches.
-    confidence_ : ndarray
-        The lead of each fitted point's best score over its second.
+    probabilities_, confidence_ : ndarray
+        Their calibrated probabilities, and that of each one's label.
     method_, alpha_
         The rule that was used.
     unlabeled_ : tuple
@@ -58,9 +58,9 @@ class DDPGClassifier(ClassifierMixin, DDPGEstimator):
 
     Notes
     -----
-    `predict` always gives a class. It averages the scores of the five nearest fitted points that
-    have a label, weighted by the inverse of their dissimilarity. A point equal to a fitted one
-    takes that point's scores.
+    `predict` always gives a class. It averages the probabilities of the five nearest fitted points
+    that have a label, weighted by the inverse of their dissimilarity. A point equal to a fitted one
+    takes that point's.
 
     With ``metric="precomputed"``, it takes the dissimilarities from new points to the fitted ones.
     With ``metric="gower"``, new points are read with the fitted ranges, and a new category differs
@@ -88,11 +88,14 @@ class DDPGClassifier(ClassifierMixin, DDPGEstimator):
         self.classes_, seeds[known] = np.unique(labels, return_inverse=True)
         rule: dict[str, Any]
         rule = {"method": self.method, "alpha": self.alpha, "laplacian": self.laplacian}
-        priors = self._priors()
+        rule["priors"] = self._priors()
         self._learn(X)
         with solving(self.n_jobs):
-            found = propagate(self.affinity_matrix_, seeds, priors=priors, **rule)
-        self.label_distributions_, self.confidence_ = found.scores, found.confidence
+            found = propagate(W := self.affinity_matrix_, seeds, **rule)
+            # An estimator's label must be its likeliest class, so every lead over it is a tie.
+            P = assess_propagation(W, seeds, found.scores, np.inf, **rule).probabilities
+        self.label_distributions_, self.probabilities_ = found.scores, P
+        self.confidence_ = P.max(axis=1)
         self.method_, self.alpha_ = found.method, found.alpha
         self._reached = np.flatnonzero(found.classes != UNLABELLED)
         names = self.classes_
@@ -106,19 +109,20 @@ class DDPGClassifier(ClassifierMixin, DDPGEstimator):
         return not {-1, "-1"}.isdisjoint(self.classes_.tolist())
 
     def _priors(self) -> Floats | str | None:
+        classes = self.classes_.tolist()
         if self.priors is None or isinstance(self.priors, str):
-            return self.priors
+            return class_sizes(self.priors, classes)
         if np.shape(self.priors) != self.classes_.shape:
             raise ValueError(f"priors must list a size for each of the classes {self.classes_}")
-        return np.array([positive_number("each of priors", size) for size in self.priors])
+        return class_sizes(dict(zip(classes, self.priors, strict=True)), classes)
 
     def predict_proba(self, X: MatrixLike) -> Floats:
-        """Return class scores, mixed from the nearest fitted points that have a label."""
+        """Return calibrated probabilities, mixed from the nearest fitted points with a label."""
         check_is_fitted(self)
-        return self._interpolation(self._features(X), self._reached) @ self.label_distributions_
+        return self._interpolation(self._features(X), self._reached) @ self.probabilities_
 
     def predict(self, X: MatrixLike) -> np.ndarray:
-        """Return the class of highest score."""
+        """Return the class of highest probability."""
         best = self.predict_proba(X).argmax(axis=1)
         return self.classes_[best]
 

@@ -95,7 +95,13 @@ def add_labels(G: nx.Graph, data: NodeData, missing: str, counts: Counter[str]) 
         if missing == "keep":
             G.add_nodes_from(unknown)
         counts["nodes_kept" if missing == "keep" else "labels_dropped"] += len(unknown)
-    _set_columns(G, nodes, data.attributes)
+    listed = set(nodes)  # The other nodes keep what the file repeats, such as their titles.
+    others = [node for node in G if node not in listed]
+    columns = {
+        name: values + [None if name == "label" else G.nodes[u].get(name) for u in others]
+        for name, values in data.attributes.items()
+    }
+    _set_columns(G, nodes + others, columns)
 
 
 def _nodes_by_name(G: nx.Graph) -> dict[str, Hashable]:

@@ -6,6 +6,7 @@ import json
 import os
 from collections import Counter
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -27,6 +28,7 @@ from nx_ddpg.io.tables import nodes
 from nx_ddpg.io.tables.adjacency import has_references, reference_links
 from nx_ddpg.io.tables.delimited import Dialect
 from nx_ddpg.io.tables.edge_lists import edge_list_links, end_names, mentioned_ids
+from nx_ddpg.io.tables.headers import end_columns
 from nx_ddpg.io.tables.nodes import FEATURE_TEXTS, Choices, NodeData
 from nx_ddpg.io.tables.table import Table
 
@@ -72,7 +74,8 @@ def read_network(
         a list or a folder of those; a MediaWiki XML dump; or a folder of Markdown notes.
         Or a table of links, or of nodes with lists of references; an adjacency list or table; or a
         GraphML, GEXF, GML, Pajek, SIF, KONECT, node-link JSON, Matrix Market, MATLAB or LINQS
-        ``.cites`` file. None gives the points in ``features`` as nodes without links.
+        ``.cites`` file. None gives the points in ``features`` as nodes without links, and so does a
+        table without links here, if ``text``, ``columns`` or ``labels`` names its columns.
     features : str or path, optional
         A table with a row for each node, keyed by id; one document a line; a ``.npy``, ``.npz``,
         ``.mtx`` or ``.mat`` matrix whose row r is node r; a LINQS ``.content`` file, which is found
@@ -274,7 +277,12 @@ class _Reader:
     def _links(self, cells: pd.DataFrame, ends: Sequence[str] | None, header: bool | None) -> Links:
         names = [name for name in ends or () if not name.isdecimal()]
         known = set(self.data.row_ids if self.data else ())
+        if not ends and self.data is None:
+            names = self.choices.names
         table = Table.from_cells(cells, 2, known, header, names, self.counts)
+        if not ends and self.data is None and self.choices.names and not _has_links(table):
+            self.data = nodes.table_data(table, self.choices, (), self.counts)
+            return Links.from_lists([])
         source, target = end_names(table, ends)
         has_features = bool(self.choices.columns or self.choices.text)
         if not (has_references(table, source, target) or (ends and has_features and not known)):
@@ -296,6 +304,14 @@ class _Reader:
                 raise ValueError(f"{name} is neither a file nor an attribute of the nodes")
             set_attributes(G.nodes, {"label": labels})
         return G
+
+
+def _has_links(table: Table) -> bool:
+    """Whether a table's header names the ends of links, or it has lists of references."""
+    with suppress(ValueError):
+        source, target = end_names(table, None)
+        return bool(end_columns([source, target])) or has_references(table, source, target)
+    return False
 
 
 def _mentioned(contents: nx.Graph | Links | pd.DataFrame, ends: Sequence[str] | None) -> set[str]:

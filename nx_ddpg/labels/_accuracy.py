@@ -1,8 +1,4 @@
-"""The accuracy on the unlabelled nodes, estimated from the predictions for held-out seeds.
-
-The seeds need not be a random sample. They are weighted so that their predictions have the classes
-that the unlabelled nodes' predictions have.
-"""
+"""How far to believe a labelling: its probabilities, and its accuracy on the unlabelled nodes."""
 
 from typing import Any, NamedTuple
 
@@ -10,76 +6,69 @@ import numpy as np
 from scipy import sparse, special
 
 from nx_ddpg._utils.arrays import Floats, Ints
+from nx_ddpg.labels._calibration import DESIGN_EFFECT, Tests, calibrated, spaced
 from nx_ddpg.labels._propagation import UNLABELLED, winners
 from nx_ddpg.labels._validation import cross_validated
 
 #: The share of the intervals that should hold the true accuracy.
 LEVEL = 0.95
-#: With fewer tested seeds the interval spans nearly everything. More are not worth another fold.
-FEWEST_TESTS, ENOUGH_TESTS = 10, 2000
-#: Seeds predict each other, so their errors come in groups and vary more than independent ones.
-DESIGN_EFFECT = 1.5
-#: Steps of EM towards the classes' sizes. It stops early, since later steps fit the seeds' noise.
-EM_STEPS = 2
+#: With fewer tested seeds the interval spans nearly everything.
+FEWEST_TESTS = 10
+#: Scores below this share of an even one are all alike to the calibration.
+LEAST_SCORE = 0.03
+#: A rule's label ties with a class that is up to this many times as probable. The seeds of one
+#: call are too few to tell such a small lead from chance.
+TIE = 2.0
 
 
-class Estimate(NamedTuple):
-    accuracy: float
-    interval: tuple[float, float]
+class Assessment(NamedTuple):
+    #: Nodes by classes. Rows sum to 1, or to 0 for a node without a label.
+    probabilities: Floats
+    #: The seeds of each class that others reach, and that were held out.
+    tested: Ints
 
 
-def propagation_accuracy(
-    W: sparse.csr_array, seeds: Ints, predicted: Ints, **rule: Any
-) -> Estimate | None:
-    """Estimate the accuracy of the classes that `propagate` predicted, by cross-validation."""
-    held_out = np.full(len(seeds), UNLABELLED)
-    if UNLABELLED in seeds:
-        for fold, scores in cross_validated(W, seeds, **rule):
-            held_out[fold] = winners(scores)[0]
-            if (held_out != UNLABELLED).sum() >= ENOUGH_TESTS:
-                break
-    return estimate_accuracy(seeds, held_out, predicted)
+def assess_propagation(
+    W: sparse.csr_array, seeds: Ints, scores: Floats, tie: float = TIE, **rule: Any
+) -> Assessment:
+    """Calibrate the scores that `propagate` gave."""
+    labels, P = winners(scores), scores.copy()
+    free, counts = (seeds == UNLABELLED) & (labels != UNLABELLED), np.bincount(seeds + 1)[1:]
+    if not free.any():
+        return Assessment(P, np.zeros_like(counts))
+    held_out, samples = np.zeros_like(scores), []
+    for fold, others in cross_validated(W, seeds, **rule):
+        held_out[fold], rest = others[fold], others[free]
+        samples.append(spaced(_evidence(rest[rest.any(axis=1)])))
+    fair = held_out.any(axis=1) & (counts[seeds] > 1)  # Nothing can predict a class's only seed.
+    tests = Tests(_evidence(held_out[fair]), seeds[fair], np.concatenate(samples))
+    priors = rule["priors"] if isinstance(rule["priors"], np.ndarray) else None
+    found = calibrated(_evidence(scores[free]), tests, counts, priors)
+    P[free] = _with_ties(found, labels[free], tie)
+    return Assessment(P, np.bincount(seeds[fair], minlength=len(counts)))
 
 
-def estimate_accuracy(seeds: Ints, held_out: Ints, predicted: Ints) -> Estimate | None:
-    """Return None if too few seeds were tested, or if every node is a seed.
+def _evidence(scores: Floats) -> Floats:
+    return np.stack([np.log(scores + LEAST_SCORE / scores.shape[1]), scores], axis=-1)
 
-    Each array has a class or `UNLABELLED` for each node: the given one, the one that a seed gets
-    when it is held out, and the answer.
+
+def _with_ties(P: Floats, labels: Ints, tie: float) -> Floats:
+    """Pool each label with the classes that are a little more probable, and put it just ahead."""
+    own = P[np.arange(len(P)), labels, None]
+    tied = (own <= P) & (P.max(axis=1, keepdims=True) / tie < own)
+    weights = tied * (1 + 1e-6 * np.eye(P.shape[1])[labels])
+    pooled = (P * tied).sum(axis=1, keepdims=True) / weights.sum(axis=1, keepdims=True).clip(1)
+    return np.where(tied, weights * pooled, P)
+
+
+def accuracy_interval(right: float, sizes: Floats, tested: Ints) -> tuple[float, float]:
+    """Return Clopper and Pearson's interval around an estimated share of right labels.
+
+    Seeds need not be a random sample, so those of a class count by its expected size.
     """
-    tested, answers = held_out != UNLABELLED, predicted[seeds == UNLABELLED]
-    n_classes, n_seeds = int(seeds.max()) + 1, len(seeds) - len(answers)
-    if tested.sum() < FEWEST_TESTS or n_seeds < 2 * n_classes or not len(answers):
-        return None
-    reached = answers[answers != UNLABELLED]
-    given, guessed = seeds[tested], held_out[tested]
-    weights = _weights(given, guessed, np.bincount(reached, minlength=n_classes) + 1)
-    right = weights[given == guessed].sum() / weights.sum()
-    trials = 1 / (DESIGN_EFFECT * (weights @ weights) + 1 / max(len(reached), 1))
-    low, high = _clopper_pearson(right * trials, (1 - right) * trials)
-
-    # A tested seed's class lacks that seed. The odds of a right answer grow with a class's seeds:
-    # typically as their square root, and at most in proportion.
-    growth, reach = n_seeds / (n_seeds - n_classes), len(reached) / len(answers)
-    right, high = _times_odds(right, growth**0.5), _times_odds(high, growth)
-    return Estimate(reach * right, (reach * low, reach * high))
-
-
-def _weights(given: Ints, guessed: Ints, wanted: Ints) -> Floats:
-    """Weigh the seeds so that their guesses have the wanted counts (Saerens et al. 2002)."""
-    weights = np.ones(len(given))
-    for _ in range(EM_STEPS):
-        weights = np.bincount(given, weights)[given] / np.bincount(given)[given]
-        weights *= wanted[guessed] / np.bincount(guessed, weights)[guessed]
-    return weights / weights.sum()
-
-
-def _clopper_pearson(hits: float, misses: float) -> tuple[float, float]:
-    tail = (1 - LEVEL) / 2
-    low = special.betaincinv(hits, misses + 1, tail) if hits > 0 else 0
-    high = special.betaincinv(hits + 1, misses, 1 - tail) if misses > 0 else 1
+    variance = ((sizes / sizes.sum()) ** 2 / tested.clip(1)).sum()
+    trials, tail = 1 / (DESIGN_EFFECT * variance + 1 / sizes.sum()), (1 - LEVEL) / 2
+    hits, misses = right * trials, (1 - right) * trials
+    low = special.betaincinv(hits, misses + 1, tail) if hits > 1e-9 else 0
+    high = special.betaincinv(hits + 1, misses, 1 - tail) if misses > 1e-9 else 1
     return float(low), float(high)
-
-
-def _times_odds(share: float, factor: float) -> float:
-    return float(factor * share / (factor * share + (1 - share)))

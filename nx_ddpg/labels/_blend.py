@@ -1,9 +1,12 @@
-"""Blend the views by how well they predict left-out seeds, then propagate the blend."""
+"""Blend the views by how well they predict held-out seeds, propagate the blend, and calibrate it.
+
+Every step runs on all the seeds and without each fold of them, so the whole is cross-validated.
+"""
 
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import optimize, sparse, special
+from scipy import optimize, sparse
 from scipy.sparse.csgraph import connected_components
 
 from nx_ddpg._features.network import NetworkFeatures
@@ -11,146 +14,170 @@ from nx_ddpg._features.smoothing import diffuse, transitions
 from nx_ddpg._metrics.vectors import Cosine, squared_norms
 from nx_ddpg._neighbors.search import nearest, usual_neighbors
 from nx_ddpg._utils.arrays import Floats, Ints, Mask, ranks_in_groups
-from nx_ddpg.labels._priors import seed_agreement
-from nx_ddpg.labels._propagation import winners
-from nx_ddpg.labels._ridge import kernel_ridge
+from nx_ddpg._utils.checks import require_memory
+from nx_ddpg.labels._accuracy import Assessment
+from nx_ddpg.labels._calibration import Tests, calibrated, decide
+from nx_ddpg.labels._propagation import UNLABELLED, winners
+from nx_ddpg.labels._ridge import Training, kernel_ridge, operator_ridge
+from nx_ddpg.labels._validation import folds_of, shuffled_seeds
 from nx_ddpg.labels._views import BOTH, FEATURES, LINKS, SOURCES, views
 
 #: The most landmarks, and the entries of one view's kernel beyond which there are fewer.
 MOST_LANDMARKS, MOST_ENTRIES = 1200, 6e7
+#: Beyond this many scores in one view's fit, fewer folds are tested.
+MOST_SCORES = 3e7
+#: The peak for each of them: the fits of every view, and a few temporaries.
+BYTES_PER_SCORE = 60
 #: The views' prior weights count for as much as this many seeds.
 PRIOR_SEEDS = 3
+#: The best of several views predicts even random labels better than chance, by about so many nats.
+OPTIMISM = 1.0
+#: A regression favours the classes with most seeds, by about this power of their number.
+FAVOUR = 0.3
 #: The final propagation: its α if hardly any node is a seed, and its steps.
-ALPHA, STEPS = 0.75, 8
+ALPHA, STEPS = 0.8, 8
+#: A seed enters it with this multiple of a high score.
+SEED_SCORE = 1.5
 #: A graph with less than this share of the weight is not worth its neighbour search.
 LEAST_SHARE = 0.05
-#: A typical node prefers its best class to its second by e to this power.
-SHARPNESS = 3.5
 
 
 class Blend(NamedTuple):
-    #: Nodes by classes. Rows sum to 1, or to 0 where nothing is known.
-    scores: Floats
-    #: For each source, its weight, and the share of left-out seeds that it alone gets right.
+    labels: Ints
+    assessment: Assessment
+    #: For each source, its weight, and the share of held-out seeds that it alone gets right.
     weights: dict[str, float]
     accuracies: dict[str, float]
-    #: By node, the class that the blend gives a left-out seed that others reach, or else -1.
-    held_out: Ints
     alpha: float
 
 
-def classify(features: NetworkFeatures, h: float, classes: Ints, search: str) -> Blend:
-    """Score every node. ``classes`` holds -1 for all but the seeds, and h is the smoothing."""
-    seeds = np.flatnonzero(classes >= 0)
-    one_hot = np.eye(classes.max() + 1)[classes[seeds]]
-    targets, smoothed = one_hot - one_hot.mean(axis=0), features.smoothed(h)
-    landmarks = _landmarks(seeds, classes[seeds], len(classes))
+def classify(
+    features: NetworkFeatures,
+    h: float,
+    seeds: Ints,
+    order: Ints,
+    search: str,
+    priors: Floats | None,
+) -> Blend:
+    """Label every node. h is the smoothing, and ``order`` sorts the nodes by their data."""
+    n, rows = len(seeds), shuffled_seeds(seeds, order)
+    counts = np.bincount(seeds[rows])
+    k, one_hot = len(counts), np.eye(len(counts))[seeds[rows]]
+    folds = folds_of(np.arange(len(rows)))[: max(int(MOST_SCORES / (n * k)), 1)]
+    size = BYTES_PER_SCORE * n * k * (1 + len(folds))
+    require_memory(size, f"{k:,} classes on {n:,} nodes", "merge some classes")
+    sets = np.zeros(len(rows), int)  # For each seed, the set of predictions that is without it.
+    for number, fold in enumerate(folds, 1):
+        sets[fold] = number
+    used = (sets[:, None] != np.arange(1 + len(folds))) | (sets[:, None] == 0)
+    training = Training(rows, one_hot - one_hot.mean(axis=0), used)
+
+    smoothed, landmarks = features.smoothed(h), _landmarks(rows, seeds[rows], n)
     described, fits = [], []
-    for *about, kernel in views(features, smoothed, landmarks):
+    for *about, K in views(features, smoothed, landmarks, len(landmarks) < len(rows)):
         described.append(about)
-        fits.append(kernel_ridge(kernel, landmarks, seeds, targets))
-    sources, graphs, priors = map(np.array, zip(*described, strict=True))
-
-    testable = one_hot @ one_hot.sum(axis=0) > 1  # Nothing can predict a class's only seed.
-    left_out = np.stack([fit.left_out[testable] for fit in fits], axis=-1)
-    weights = _weights(left_out, targets[testable], priors)
-    scores: Any = sum(
-        w * fit.predicted / (fit.predicted.std() or 1) for w, fit in zip(weights, fits, strict=True)
+        fits.append(
+            operator_ridge(K, n, training) if callable(K) else kernel_ridge(K, landmarks, training)
+        )
+    sources, graphs, trust = map(np.array, zip(*described, strict=True))
+    fair = (sets > 0) & (counts[seeds[rows]] > 1)  # Nothing can predict a class's only seed.
+    held_out = np.stack([fit[rows[fair], sets[fair]] for fit in fits], axis=-1)
+    targets = training.targets[fair]
+    weights = _weights(held_out, targets, trust)
+    blend: Any = sum(
+        np.float32(w / (fit[:, 0].std(axis=0).mean() or 1)) * fit
+        for w, fit in zip(weights, fits, strict=True)
     )
+    del fits
 
-    group, counts = _groups(features), one_hot.sum(axis=0)
-    seeds_around = np.bincount(group, classes >= 0)[group]
-    reached = seeds_around > 0
-    held_out = np.full(len(classes), -1)
-    if testable.any():
-        held_out[seeds[testable]] = (_standardised(left_out) @ weights).argmax(axis=1)
-        held_out[seeds_around == 1] = -1
-    scores, belief = _balanced(scores, reached, counts)
-    scores[seeds] = one_hot
+    group = _groups(features)
+    reached = np.isin(group, group[rows])
     shares = {name: float(weights[graphs == name].sum()) for name in SOURCES}
-    step = _walk(features, smoothed, shares, search)
-    alpha = ALPHA * (1 - len(seeds) / len(classes))  # Many seeds show detail that it would blur.
-    scores = _sharpened(diffuse(alpha * step, scores, STEPS, 1 - alpha))
-    # One step of Saerens et al.'s EM, for classes whose sizes differ from their seeds' shares. It
-    # counts winners, since stray votes would inflate a rare class.
-    won = 1 + np.bincount(scores[reached].argmax(axis=1), minlength=len(counts))
-    scores *= (won / counts) ** belief**4
-    scores[seeds] = one_hot
-    scores *= reached[:, None] / scores.sum(axis=1, keepdims=True)
+    alpha = ALPHA * (1 - len(rows) / n)  # Many seeds show detail that it would blur.
+    step = alpha * _walk(features, smoothed, shares, search)
+    evidence = _evidence(blend / np.float32(counts**FAVOUR), step, alpha, training, reached)
+
+    for number in range(1, used.shape[1]):  # No label leaves its group.
+        fair &= (sets != number) | np.isin(group[rows], group[rows[used[:, number]]])
+    free, tested = order[(reached & (seeds == UNLABELLED))[order]], rows[fair]
+    background = evidence[free, 1 + np.arange(len(free)) % len(folds)]
+    optimism = OPTIMISM * bool(len(tested))
+    tests = Tests(evidence[tested, sets[fair]], seeds[tested], background, optimism)
+    P, labels = np.zeros((n, k)), seeds.copy()
+    P[rows], P[free] = one_hot, calibrated(evidence[free, 0], tests, counts, priors)
+    labels[free] = decide(P[free], priors)
     return Blend(
-        scores,
+        labels,
+        Assessment(P, np.bincount(seeds[tested], minlength=k)),
         {name: float(weights[sources == name].sum()) for name in SOURCES},
-        {name: _accuracy(left_out[..., sources == name], targets[testable]) for name in SOURCES},
-        held_out,
+        {name: _accuracy(held_out[..., sources == name], targets) for name in SOURCES},
         alpha,
     )
 
 
-def _balanced(scores: Floats, reached: Mask, counts: Floats) -> tuple[Floats, float]:
-    """Return votes, and how far the classes' sizes in them are believed.
+def _evidence(
+    blend: Floats, step: sparse.csr_array, alpha: float, training: Training, reached: Mask
+) -> Floats:
+    """Return the blend after propagation and before, each centred, along a new last axis."""
+    (rows, targets, used), k = training, blend.shape[2]
+    blend = (blend - blend[reached].mean(axis=0)) * reached[:, None, None]
+    blend -= blend.mean(axis=2, keepdims=True)
+    high = SEED_SCORE * np.quantile(blend[reached, 0].max(axis=1), 0.9) / max(1 - 1 / k, 0.5)
+    own = high * (np.eye(k)[targets.argmax(axis=1)] - 1 / k)
+    start = blend.copy()
+    start[rows] = np.where(used[..., None], own[:, None], blend[rows])
+    spread = diffuse(step.astype(np.float32), start.reshape(len(start), -1), STEPS, 1 - alpha)
+    spread = spread.reshape(blend.shape)
+    return np.stack([spread - spread[reached].mean(axis=0), blend], axis=-1)
 
-    A regression favours the classes with most seeds. If the seeds are very few, or lopsided beside
-    what the classes would win on equal terms, each class's scores are standardised instead. The
-    more of the nodes are seeds, the less they can be lopsided.
-    """
-    equal = (scores - scores[reached].mean(axis=0)) / (scores[reached].std(axis=0) + 1e-12)
-    agreement = seed_agreement(_sharpened(equal[reached]).mean(axis=0), counts)
-    typical, unlabelled = float(np.median(counts)), 1 - counts.sum() / len(scores)
-    belief = (typical / (typical + 1) * agreement) ** unlabelled**4
-    return _sharpened(belief * scores / (scores.std() or 1) + (1 - belief) * equal), belief
 
-
-def _landmarks(seeds: Ints, classes: Ints, n: int) -> Ints:
+def _landmarks(rows: Ints, classes: Ints, n: int) -> Ints:
     """Return all seeds, or if they are too many a sample that takes from each class in turn."""
     count = max(min(MOST_LANDMARKS, int(MOST_ENTRIES / n)), int(classes.max()) + 1)
-    order = np.random.default_rng(0).permutation(len(seeds))
-    order = order[np.argsort(classes[order], kind="stable")]
-    return np.sort(seeds[order[np.argsort(ranks_in_groups(classes[order]), kind="stable")[:count]]])
+    return rows[np.argsort(ranks_in_groups(classes), kind="stable")[:count]]
 
 
-def _weights(left_out: Floats, targets: Floats, priors: Floats) -> Floats:
+def _weights(held_out: Floats, targets: Floats, trust: Floats) -> Floats:
     """Stack the views by non-negative least squares. The weights sum to 1."""
-    weights = PRIOR_SEEDS * priors / priors.sum()
+    weights = PRIOR_SEEDS * trust / trust.sum()
     if len(targets):
-        design, count = _standardised(left_out).reshape(-1, len(priors)), len(priors)
+        design, count = _standardised(held_out).reshape(-1, len(trust)), len(trust)
         ridge = np.sqrt(PRIOR_SEEDS * targets.shape[1]) * np.eye(count)
         fitted = optimize.nnls(np.vstack([design, ridge]), np.append(targets, np.zeros(count)))[0]
         weights += len(targets) * fitted / (targets.std() or 1)
     return weights / weights.sum()
 
 
-def _standardised(left_out: Floats) -> Floats:
-    deviations = left_out.std(axis=(0, 1))
-    return left_out / np.where(deviations > 0, deviations, 1)
+def _standardised(held_out: Floats) -> Floats:
+    deviations = held_out.std(axis=(0, 1))
+    return held_out / np.where(deviations > 0, deviations, 1)
 
 
-def _accuracy(left_out: Floats, targets: Floats) -> float:
+def _accuracy(held_out: Floats, targets: Floats) -> float:
     """Return the share of seeds that these views get right. No answer counts as a wrong one."""
-    if not left_out.size or not targets.any():
+    if not held_out.size or not targets.any():
         return np.nan
-    blend = _standardised(left_out) @ _weights(left_out, targets, np.ones(left_out.shape[-1]))
-    return float((winners(blend)[0] == targets.argmax(axis=1)).mean())
-
-
-def _sharpened(scores: Floats) -> Floats:
-    """Turn scores into nearly decided votes, which sum to 1."""
-    leads = np.diff(np.sort(scores, axis=1)[:, -2:], axis=1)
-    typical = np.median(leads[leads > 1e-9]) if (leads > 1e-9).any() else 1
-    return special.softmax(SHARPNESS * scores / typical, axis=1)
+    blend = _standardised(held_out) @ _weights(held_out, targets, np.ones(held_out.shape[-1]))
+    return float((winners(blend) == targets.argmax(axis=1)).mean())
 
 
 def _walk(
     features: NetworkFeatures, smoothed: Floats, shares: dict[str, float], search: str
 ) -> sparse.csr_array:
     """Return a walk that follows the links and the two k-NN graphs, each by its share."""
-    n, k = len(smoothed), usual_neighbors(len(smoothed))
     graphs = {LINKS: features.A}
     for name, Z in (FEATURES, features.broad), (BOTH, smoothed):
         if shares[name] > LEAST_SHARE and features.has_features:
-            pairs, known = nearest(Cosine(Z), k, search).pairs()[0], squared_norms(Z) > 0
-            graphs[name] = pairs.matrix(1.0 * (known[pairs.i] & known[pairs.j]), n)
+            graphs[name] = neighbor_graph(Z, search)
     step = sum(shares[name] * transitions(W) for name, W in graphs.items())
-    return transitions(step + 1e-3 * sparse.eye_array(n))
+    return transitions(step + 1e-3 * sparse.eye_array(len(smoothed)))
+
+
+def neighbor_graph(Z: Floats, search: str) -> sparse.csr_array:
+    """Join each row that is not zero to its nearest by cosine."""
+    pairs = nearest(Cosine(Z), usual_neighbors(len(Z)), search).pairs()[0]
+    pairs = pairs.take((squared_norms(Z) > 0)[np.array(pairs)].all(axis=0))
+    return pairs.matrix(np.ones(pairs.size), len(Z))
 
 
 def _groups(features: NetworkFeatures) -> Ints:

@@ -32,8 +32,6 @@ class Diffusion(NamedTuple):
     classes: Ints
     #: Nodes by classes. Rows are non-negative and sum to 1, or are all 0 where no seed reaches.
     scores: Floats
-    #: The lead of the best score over the second: from 0 (a tie, or unreached) to 1 (a seed).
-    confidence: Floats
     method: str
     alpha: float
     #: "given", "auto" or None.
@@ -55,8 +53,6 @@ def propagate(
     ``priors`` has one positive entry per class. The rest is as in `nx_ddpg.propagate_labels`.
     """
     rule = _rule(method, alpha, laplacian)
-    if isinstance(priors, str) and priors != "auto":
-        raise ValueError(f"priors must be each class's share, 'auto' or None, not {priors!r}")
     labelled = np.flatnonzero(seeds != UNLABELLED)
     if not len(labelled):
         raise ValueError("no node has a label to propagate")
@@ -86,9 +82,8 @@ def propagate(
 
     scores = np.zeros((n, k))
     scores[region.nodes] = found
-    classes, confidence = winners(scores)
     used = "given" if isinstance(priors, np.ndarray) else priors
-    return Diffusion(classes, scores, confidence, rule.method, rule.alpha, used)
+    return Diffusion(winners(scores), scores, rule.method, rule.alpha, used)
 
 
 def _rule(method: str, alpha: float | None, laplacian: str) -> Rule:
@@ -101,11 +96,7 @@ def _rule(method: str, alpha: float | None, laplacian: str) -> Rule:
     return Rule("harmonic" if method == "auto" else method, alpha or ALPHAS[method], normalized)
 
 
-def winners(scores: Floats) -> tuple[Ints, Floats]:
-    """Return each row's best column, or `UNLABELLED` for a row of zeros, and its lead."""
-    rows, best = np.arange(len(scores)), scores.argmax(axis=1)
-    top = scores[rows, best]
-    scores[rows, best] = 0  # For a moment, which spares a copy.
-    lead = top - scores.max(axis=1)
-    scores[rows, best] = top
-    return np.where(top > 0, best, UNLABELLED), lead
+def winners(scores: Floats) -> Ints:
+    """Return each row's best column, or `UNLABELLED` for a row without a positive score."""
+    best = scores.argmax(axis=1)
+    return np.where(scores[np.arange(len(scores)), best] > 0, best, UNLABELLED)

@@ -74,7 +74,8 @@ def _need(W: sparse.csr_array, seeds: Ints) -> Floats:
     """Weigh each node from 0 to 1 by how doubtful its label is. One without a label has 1."""
     if (seeds == UNLABELLED).all():
         return np.ones(len(seeds))
-    doubt = -propagate(W, seeds).confidence
+    second, best = np.sort(np.pad(propagate(W, seeds).scores, [(0, 0), (1, 0)]))[:, -2:].T
+    doubt = second - best
     return (np.searchsorted(np.sort(doubt), doubt, "right") / len(doubt)) ** DOUBT_POWER
 
 

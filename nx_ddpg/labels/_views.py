@@ -9,10 +9,11 @@ from scipy import sparse
 
 from nx_ddpg._features.network import NetworkFeatures
 from nx_ddpg._features.pca import dense_if_filled
-from nx_ddpg._features.smoothing import diffuse
+from nx_ddpg._features.smoothing import diffuse, transitions
 from nx_ddpg._features.words import unit_rows
 from nx_ddpg._metrics.vectors import squared_norms
 from nx_ddpg._utils.arrays import Floats, Ints, Matrix
+from nx_ddpg.labels._ridge import Operator
 
 FEATURES, LINKS, BOTH = SOURCES = "features", "links", "both"
 #: A walk over the links goes on with this probability, for so many steps.
@@ -29,19 +30,24 @@ class View(NamedTuple):
     graph: str
     #: Its weight before the seeds are heard.
     prior: float
-    kernel: Floats
+    kernel: Floats | Operator
 
 
-def views(features: NetworkFeatures, smoothed: Floats, landmarks: Ints) -> Iterator[View]:
-    """Yield one view at a time, since each takes as much memory as nodes × landmarks."""
-    n = len(smoothed)
-    scale = sparse.diags_array((1 + features.A.sum(axis=1)) ** -0.5)
+def views(
+    features: NetworkFeatures, smoothed: Floats, landmarks: Ints, sampled: bool
+) -> Iterator[View]:
+    """Yield one view at a time, since each takes as much memory as nodes × landmarks.
+
+    If the landmarks are ``sampled`` from the seeds, the view of most detail is an operator.
+    """
+    n, degree = len(smoothed), features.A.sum(axis=1)
+    scale = sparse.diags_array((1 + degree) ** -0.5)
     step = (scale @ (features.A + sparse.eye_array(n)) @ scale).astype(np.float32)
     reach = np.zeros((n, len(landmarks)), np.float32)
     reach[landmarks, np.arange(len(landmarks))] = 1
-    reach = _pagerank(step, reach)
-    doubt = features.irrelevance()
+    reach, doubt = _pagerank(step, reach), features.irrelevance()
     yield View(LINKS, LINKS, doubt, _pagerank(step, reach))
+    yield View(LINKS, FEATURES, 0, _like_degrees(features.A, degree, landmarks))
     if not features.has_features:
         yield View(LINKS, BOTH, 1, _cosines(smoothed, landmarks))
         return
@@ -53,7 +59,24 @@ def views(features: NetworkFeatures, smoothed: Floats, landmarks: Ints) -> Itera
     yield View(FEATURES, FEATURES, 0, np.exp(SHARPNESS * (cosines - 1), out=cosines))
     yield View(BOTH, FEATURES, 0, _cosines(features.on_sphere(features.own(1)), landmarks))
     yield View(BOTH, BOTH, 1 - doubt, _cosines(smoothed, landmarks))
-    yield View(BOTH, LINKS, (1 - doubt) / 2, _smoothed_cosines(X, step, reach, landmarks))
+    times, shrink = _smoothed_products(X, step)
+    yield View(
+        BOTH,
+        LINKS,
+        (1 - doubt) / 2,
+        (lambda Y: shrink * times(_pagerank(step, shrink * Y)))
+        if sampled
+        else shrink * times(reach) * shrink[landmarks].T,
+    )
+
+
+def _like_degrees(A: sparse.csr_array, degree: Floats, landmarks: Ints) -> Floats:
+    """Compare linked nodes by their degrees and their neighbours', which no walk's end shows."""
+    K = np.zeros((len(degree), len(landmarks)), np.float32)
+    for values in np.log1p(degree), transitions(A) @ np.log1p(degree):
+        z = (values / max(values.std(), 0.1)).astype(np.float32)
+        K -= (z[:, None] - z[landmarks]) ** 2 / 2
+    return np.exp(K, out=K) * (degree > 0)[:, None] * (degree[landmarks] > 0)
 
 
 def _pagerank(step: sparse.csr_array, Y: Floats) -> Floats:
@@ -75,8 +98,11 @@ def _unit_features(features: NetworkFeatures) -> Matrix:
     return features.for_all_nodes(X).astype(np.float32)
 
 
-def _smoothed_cosines(X: Matrix, step: sparse.csr_array, reach: Floats, landmarks: Ints) -> Floats:
-    """Compare the diffused, centred features, which are too large to form (Wu et al.'s SGC)."""
+def _smoothed_products(X: Matrix, step: sparse.csr_array) -> tuple[Operator, Floats]:
+    """Compare the diffused, centred features, which are too large to form (Wu et al.'s SGC).
+
+    Return their products with diffused columns, and a column of their inverse lengths.
+    """
     mean = X.mean(axis=0)
 
     def smoothed_times(directions: Floats) -> Floats:
@@ -84,10 +110,7 @@ def _smoothed_cosines(X: Matrix, step: sparse.csr_array, reach: Floats, landmark
         moved -= mean @ directions
         return _pagerank(step, moved)
 
-    K = smoothed_times(X.T @ reach - np.outer(mean, reach.sum(axis=0)))
     sketch = np.random.default_rng(0).standard_normal((X.shape[1], SKETCH), np.float32)
     lengths = np.sqrt(squared_norms(smoothed_times(sketch)) / SKETCH)
-    lengths[lengths == 0] = np.inf
-    K /= lengths[:, None]
-    K /= lengths[landmarks]
-    return K
+    shrink = 1 / np.where(lengths > 0, lengths, np.inf)[:, None]
+    return lambda reach: smoothed_times(X.T @ reach - np.outer(mean, reach.sum(axis=0))), shrink

@@ -3,46 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Hashable, Iterable
-from dataclasses import dataclass
-from functools import partial
 
 import networkx as nx
 import pandas as pd
 
 from nx_ddpg._data.comparison import share_or_auto
 from nx_ddpg._data.dataset import Dataset
+from nx_ddpg._data.labels import class_sizes, numbered_seeds
 from nx_ddpg._data.solving import solving
 from nx_ddpg._solver.options import SEARCHES
-from nx_ddpg._utils.checks import one_of, require_memory
-from nx_ddpg.labels._accuracy import estimate_accuracy
+from nx_ddpg._utils.checks import one_of
 from nx_ddpg.labels._blend import classify
-from nx_ddpg.labels._propagation import winners
-from nx_ddpg.labels.propagate import Propagation, numbered_seeds, score_tables
-from nx_ddpg.typing import Auto, ColumnTypes, FeaturesLike, LabelsLike, Missing, Search
-
-#: The peak, for each node and class: the predictions of every view, and a few temporaries.
-BYTES_PER_SCORE = 120
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Classification(Propagation):
-    """The result of `classify_nodes`: a `Propagation`, and the evidence behind it."""
-
-    #: A DataFrame with the rows "features", "links" and "both". ``accuracy`` is the share of seeds
-    #: that the source gets right when they are left out, and ``weight`` is its share in the answer.
-    #: A seed of which the source says nothing counts as wrong. A class's only seed cannot be left
-    #: out, and does not count.
-    evidence: pd.DataFrame
-    #: How the features were read: ``smoothing``, ``column_types`` and ``nodes_without_features``.
-    report: dict[str, object]
+from nx_ddpg.labels.result import Classification, tables
+from nx_ddpg.typing import Auto, ColumnTypes, FeaturesLike, LabelsLike, Missing, Priors, Search
 
 
 def classify_nodes(
-    G: nx.Graph,
+    G: nx.Graph | None,
     features: FeaturesLike | None,
     labels: LabelsLike,
     *,
     unlabeled: Collection[Hashable] | None = None,
+    priors: Priors = None,
     smoothing: float | Auto = "auto",
     missing: Missing = "error",
     column_types: ColumnTypes = "auto",
@@ -56,15 +38,17 @@ def classify_nodes(
 
     Kernel ridge regression is fitted to the seeds on several views of the network: the features,
     the links, and the features smoothed over the links. The views are blended by how well they
-    predict each seed from the others, and the blend is propagated. Nothing is trained in a loop.
+    predict held-out seeds, and the blend is propagated and calibrated. Seeds may be a random
+    sample, equal numbers of each class, or a few known cases of a rare one.
 
     Parameters
     ----------
-    G : graph
-        Of any NetworkX class. Directions and links of a node to itself play no part.
+    G : graph or None
+        Of any NetworkX class. Directions and links of a node to itself play no part. With None,
+        the rows of `features` are nodes without links.
     features, smoothing, missing, column_types, strength, references, nodelist
         As in `smooth_features`. With ``features=None`` the links are the only evidence.
-    labels, unlabeled
+    labels, unlabeled, priors
         As in `propagate_labels`. Seeds keep their labels.
     search, n_jobs
         As in `ddpg_graph`.
@@ -73,7 +57,9 @@ def classify_nodes(
     -------
     Classification
         What `propagate_labels` returns, and ``evidence``, which tells whether the links help. A
-        node has the label None if neither features nor links connect it with a seed.
+        node has the label None if neither features nor links connect it with a seed. Any other
+        has its likeliest class, except that a rare class keeps the nodes where it is far likelier
+        than usual, and that given `priors` set the classes' counts.
 
     Raises
     ------
@@ -93,17 +79,23 @@ def classify_nodes(
     """
     h = share_or_auto("smoothing", smoothing, least=-1)
     one_of("search", search, SEARCHES)
-    data = Dataset(G, features, nodelist, missing, column_types, strength, references)
-    classes, seeds, markers = numbered_seeds(G, labels, unlabeled)
-    what = f"{len(classes):,} classes on {len(G):,} nodes"
-    require_memory(BYTES_PER_SCORE * len(G) * len(classes), what, "merge some classes")
+    data = Dataset.of(G, features, nodelist, missing, column_types, strength, references)
+    classes, seeds, markers = numbered_seeds(data.G, labels, unlabeled)
+    sizes = class_sizes(priors, classes)
+    given = None if isinstance(sizes, str) else sizes
     with solving(n_jobs):
         h = data.prepared.smoothing() if h is None else h
-        blend, report = classify(data.prepared, h, seeds, search), data.report | {"smoothing": h}
+        blend = classify(data.prepared, h, seeds, data.order, search, given)
     evidence = pd.DataFrame({"accuracy": blend.accuracies, "weight": blend.weights})
-    evidence.index.name = "source"
-    tables = score_tables(G, classes, blend.scores)
-    estimator = partial(estimate_accuracy, seeds, blend.held_out, winners(blend.scores)[0])
     return Classification(
-        *tables, "blend", blend.alpha, "auto", markers, estimator, evidence, report
+        *tables(data.G, classes, blend.labels, blend.assessment.probabilities),
+        "blend",
+        blend.alpha,
+        "auto" if given is None else "given",
+        markers,
+        seeds,
+        blend.labels,
+        blend.assessment,
+        evidence.rename_axis("source"),
+        data.report | {"smoothing": h},
     )

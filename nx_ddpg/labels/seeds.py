@@ -2,23 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Hashable
+from collections.abc import Collection, Hashable, Iterable
 
 import networkx as nx
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
+from nx_ddpg._data.dataset import Dataset
 from nx_ddpg._data.frames import node_index
-from nx_ddpg._data.labels import as_labels
+from nx_ddpg._data.labels import numbered_seeds
 from nx_ddpg._data.points import check_not_empty
 from nx_ddpg._data.solving import solving
 from nx_ddpg._data.weights import weight_matrix
-from nx_ddpg._utils.checks import positive_integer
-from nx_ddpg.labels._propagation import UNLABELLED, winners
+from nx_ddpg._utils.arrays import Ints
+from nx_ddpg._utils.checks import abbreviated, positive_integer
+from nx_ddpg.labels._audit import audit
+from nx_ddpg.labels._blend import neighbor_graph
+from nx_ddpg.labels._propagation import UNLABELLED
+from nx_ddpg.labels._screening import relevance
 from nx_ddpg.labels._selection import next_seeds
-from nx_ddpg.labels._validation import cross_validated
-from nx_ddpg.labels.propagate import class_names, numbered_seeds
-from nx_ddpg.typing import LabelsLike
+from nx_ddpg.labels.result import class_names
+from nx_ddpg.typing import FeaturesLike, LabelsLike, Missing
 
 
 def audit_labels(
@@ -31,7 +36,8 @@ def audit_labels(
 ) -> pd.DataFrame:
     """Rank the given labels by how strongly the other labels contradict them.
 
-    A tenth of the labels at a time is hidden, and predicted from the rest by the rule "lgc".
+    A tenth of the labels at a time is hidden, and predicted from the rest by the rule "lgc". A
+    label is disputed only if its support is unusually low for its class, however small that is.
 
     Parameters
     ----------
@@ -41,14 +47,17 @@ def audit_labels(
     Returns
     -------
     DataFrame
-        A row for each labelled node, the most suspect first. ``label`` is the given class and
-        ``suggested`` the predicted one. ``suspicion``, from 0 to 1, is the share of the node's
-        scores that other classes get. Where no other label reaches, these are None and 0. A class's
-        only label, such as a misspelt one, has suspicion 1. Suspicion is not a probability.
+        A row for each labelled node, the most suspect first. ``label`` is the given class, and
+        ``suggested`` another if it is disputed, or else the same. ``suspicion``, from 0 to 1, ranks
+        the labels and is no probability. Where no other label reaches, these are None and 0. A
+        class's only label, such as a misspelt one, has suspicion 1. ``attrs`` has ``unlabeled``.
 
     Raises
     ------
-    ValueError, nx.NodeNotFound, nx.NetworkXPointlessConcept, MemoryError
+    ValueError
+        As in `propagate_labels`, and if -1 may be a class as well as the mark of no label: every
+        node has a value, and fewer than half have -1.
+    nx.NodeNotFound, nx.NetworkXPointlessConcept, MemoryError
         As in `propagate_labels`.
 
     Examples
@@ -60,13 +69,14 @@ def audit_labels(
     """
     W = weight_matrix(G, weight)
     check_not_empty(G)
-    classes, seeds, _ = numbered_seeds(G, labels, unlabeled)
-    suggested, suspicion = np.full(len(G), UNLABELLED), np.zeros(len(G))
+    classes, seeds, markers = numbered_seeds(G, labels, unlabeled)
+    if unlabeled is None and markers and 2 * (seeds == UNLABELLED).sum() < len(G):
+        raise ValueError(
+            "-1 may be a class or mean no label; list what means none in `unlabeled`, "
+            "which is empty if -1 is a class"
+        )
     with solving(n_jobs):
-        for fold, scores in cross_validated(W, seeds, method="lgc"):
-            suggested[fold] = winners(scores)[0]
-            scores[np.arange(len(fold)), seeds[fold]] = 0
-            suspicion[fold] = np.minimum(scores.sum(axis=1), 1)
+        suggested, suspicion = audit(W, seeds)
     rows = np.flatnonzero(seeds != UNLABELLED)
     rows = rows[np.argsort(-suspicion[rows], kind="stable")]
     columns = {
@@ -74,41 +84,54 @@ def audit_labels(
         "suggested": class_names(classes, suggested[rows]),
         "suspicion": suspicion[rows],
     }
-    return pd.DataFrame(columns).set_axis(node_index(G)[rows])
+    table = pd.DataFrame(columns).set_axis(node_index(G)[rows])
+    table.attrs["unlabeled"] = markers
+    return table
 
 
 def suggest_seeds(
-    G: nx.Graph,
+    G: nx.Graph | None,
     labels: LabelsLike | None,
     n: int,
+    features: FeaturesLike | None = None,
+    target: Hashable | None = None,
     *,
     unlabeled: Collection[Hashable] | None = None,
     weight: str | None = "weight",
+    missing: Missing = "error",
+    references: str | None = "references",
+    nodelist: Iterable[Hashable] | None = None,
     n_jobs: int | None = None,
 ) -> list[Hashable]:
-    """Choose the nodes to label next, so that `propagate_labels` gains the most.
+    """Choose the nodes to label next: the most informative, or the likeliest of one class.
 
-    Each is typical of a part of the graph whose labels are in doubt or missing, and unlike both the
-    seeds and the other choices.
+    Without a target, each is typical of a part of the data whose labels are in doubt or missing,
+    and unlike both the seeds and the other choices.
 
     Parameters
     ----------
-    G, unlabeled, weight, n_jobs
-        As in `propagate_labels`.
+    G : graph or None
+        Of any NetworkX class. With None, the rows of `features` are nodes without links.
     labels : mapping, Series, str, array or None
-        The labels so far, as in `propagate_labels`. They may be empty or None.
+        The labels so far, as in `propagate_labels`. Without a target they may be empty or None.
     n : int
         How many nodes to choose.
+    features, missing, references, nodelist
+        As in `smooth_features`. With neither features nor a target, only G's edges count.
+    target : hashable, optional
+        The class to find more of, as when screening papers for a review. It needs a seed.
+    unlabeled, weight, n_jobs
+        As in `propagate_labels`.
 
     Returns
     -------
     list
-        Distinct nodes without a label, the most useful first.
+        Distinct nodes without a label, the best first.
 
     Raises
     ------
     ValueError
-        If fewer than n nodes lack a label, or an argument is unusable.
+        If fewer than n nodes lack a label, no seed has the target, or an argument is unusable.
     nx.NodeNotFound, nx.NetworkXPointlessConcept, MemoryError
         As in `propagate_labels`.
 
@@ -117,15 +140,37 @@ def suggest_seeds(
     >>> G = nx.disjoint_union_all([nx.complete_graph(5)] * 3)
     >>> sorted(node // 5 for node in suggest_seeds(G, {0: "first"}, 2))
     [1, 2]
+    >>> sorted(suggest_seeds(G, {0: "include", 5: "exclude"}, 4, target="include"))
+    [1, 2, 3, 4]
     """
-    W, n = weight_matrix(G, weight), positive_integer("n", n)
-    check_not_empty(G)
+    n, strength = positive_integer("n", n), "auto" if weight == "weight" else weight
+    data = Dataset.of(G, features, nodelist, missing, "auto", strength, references)
     if labels is None or (isinstance(labels, list | tuple | np.ndarray) and not len(labels)):
         labels = {}
-    _, seeds = as_labels(G, labels, unlabeled).numbered(G)
-    if n > (free := int((seeds == UNLABELLED).sum())):
-        raise ValueError(f"`n` is {n:,}, but only {free:,} of the {len(G):,} nodes lack a label")
+    classes, seeds, _ = numbered_seeds(data.G, labels, unlabeled, needed=False)
+    if n > len(free := np.flatnonzero(seeds == UNLABELLED)):
+        raise ValueError(
+            f"`n` is {n:,}, but only {len(free):,} of the {data.n:,} nodes lack a label"
+        )
+    if target is not None and target not in classes:
+        known = f"the labels are {abbreviated(classes)}" if classes else "none has a label"
+        raise ValueError(f"`target` is {target!r}, but no node is of that class yet; {known}")
+    rows: Ints
     with solving(n_jobs):
-        rows = next_seeds(W, seeds, n)
-    nodes = list(G)
+        if target is not None:
+            known = np.flatnonzero(seeds != UNLABELLED)
+            scores = relevance(data, known, seeds[known] == classes.index(target))
+            rows = free[np.argsort(-scores[free], kind="stable")[:n]]
+        elif features is None:
+            rows = next_seeds(weight_matrix(data.G, weight), seeds, n)
+        else:
+            rows = next_seeds(_similarities(data), seeds, n)
+    nodes = list(data.G)
     return [nodes[row] for row in rows]
+
+
+def _similarities(data: Dataset) -> sparse.csr_array:
+    """Join each node to its nearest, and by its links as far as the features miss them."""
+    prepared = data.prepared
+    near = neighbor_graph(prepared.smoothed(prepared.smoothing()), "auto")
+    return near + prepared.irrelevance() * near.nnz / max(data.A.nnz, 1) * data.A

@@ -91,7 +91,7 @@ def test_unseen_points_mix_their_five_nearest():
     model = nd.DDPGClassifier().fit(X, FEW)
     D = cdist(NEW, X) ** 2
     shares = (np.sort(D)[:, [4]] >= D) / D
-    expected = shares @ model.label_distributions_ / shares.sum(axis=1, keepdims=True)
+    expected = shares @ model.probabilities_ / shares.sum(axis=1, keepdims=True)
     np.testing.assert_allclose(model.predict_proba(NEW), expected)
     np.testing.assert_allclose(model.predict_proba(sparse.csr_array(NEW)), expected)
 

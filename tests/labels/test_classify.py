@@ -5,11 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
+from sklearn.kernel_ridge import KernelRidge
 
 import nx_ddpg as nd
 from benchmarks.networks import measurements, planted_links, word_counts
 from nx_ddpg._features.smoothing import diffuse
-from nx_ddpg.labels._ridge import RIDGE, kernel_ridge
+from nx_ddpg.labels._ridge import RIDGE, Training, kernel_ridge, operator_ridge
 from tests import awkward
 
 Y = np.arange(900) % 3
@@ -24,27 +25,32 @@ def classified(G, X, seeds=60, **keywords):
     return nd.classify_nodes(G, X, dict(enumerate(Y[:seeds])), **keywords)
 
 
-def test_ridge_equals_refitting_without_each_seed():
-    Z, seeds, targets = (
-        rng(0).normal(size=(50, 30)),
-        np.arange(0, 40, 2),
-        rng(1).normal(size=(20, 3)),
-    )
-    K = Z @ Z[seeds].T
-    gram = K[seeds]
-    penalty = RIDGE * (gram.diagonal().mean() - gram.mean())
-    fit = kernel_ridge(K, seeds, seeds, targets)
-    expected = K @ np.linalg.solve(gram + penalty * np.eye(20), targets)
-    np.testing.assert_allclose(fit.predicted, expected, atol=1e-3)
-    for out in range(20):
-        rest = np.arange(20) != out
-        refit = np.linalg.solve(gram[rest][:, rest] + penalty * np.eye(19), targets[rest])
-        np.testing.assert_allclose(fit.left_out[out], gram[out, rest] @ refit, atol=1e-3)
+def training(seeds, targets, folds=4):
+    fold = np.arange(len(seeds)) % folds
+    return Training(seeds, targets, fold[:, None] != np.arange(-1, folds))
 
 
-def test_a_seed_that_is_like_no_other_has_no_left_out_prediction():
+@pytest.mark.parametrize("explicit", [True, False])
+def test_ridge_equals_refitting_without_each_fold(explicit):
+    Z = rng(0).normal(size=(50, 30)) / 30**0.5
+    fitted, K = training(np.arange(0, 40, 2), rng(1).normal(size=(20, 3))), Z @ Z.T
+    gram = K[np.ix_(fitted.seeds, fitted.seeds)]
+    if explicit:
+        penalty = RIDGE * (gram.diagonal().mean() - gram.mean())
+        found = kernel_ridge(K[:, fitted.seeds], fitted.seeds, fitted)
+    else:
+        penalty, found = RIDGE, operator_ridge(K.__matmul__, 50, fitted)
+    for at, used in enumerate(fitted.used.T):
+        rows = fitted.seeds[used]
+        model = KernelRidge(penalty, kernel="precomputed")
+        expected = model.fit(K[np.ix_(rows, rows)], fitted.targets[used]).predict(K[:, rows])
+        np.testing.assert_allclose(found[:, at], expected, atol=1e-3 if explicit else 0.03)
+
+
+def test_a_seed_that_is_like_no_other_has_no_held_out_prediction():
     K, seeds = np.diag(rng(0).uniform(0.1, 1, 40)).astype(np.float32), np.arange(40)
-    assert not kernel_ridge(K, seeds, seeds, rng(1).normal(size=(40, 3))).left_out.any()
+    fitted = training(seeds, rng(1).normal(size=(40, 3)))
+    assert not kernel_ridge(K, seeds, fitted)[~fitted.used].any()
 
 
 def cliques_and_loners(size):
@@ -67,16 +73,9 @@ def test_features_get_no_credit_for_words_that_no_other_seed_has():
     assert classified(G, X, seeds=300).evidence.accuracy["features"] < 0.4
 
 
-@pytest.mark.parametrize("with_features", [True, False])
-def test_the_estimate_skips_seeds_that_no_other_would_reach(with_features):
-    G, seeds = cliques_and_loners(3), [*range(15), *range(30, 330, 4)]
-    X = dict(enumerate(np.eye(3)[Y[:30]])) if with_features else None
-    labels = {node: Y[node] for node in seeds}
-    held_out = nd.classify_nodes(G, X, labels, missing="infer")._estimator.args[1]
-    for node in seeds[::5]:
-        others = {other: labels[other] for other in seeds if other != node}
-        refit = nd.classify_nodes(G, X, others, missing="infer").labels[node]
-        assert held_out[node] == (-1 if refit is None else refit)
+def test_the_estimate_skips_seeds_that_no_other_would_reach():
+    G, seeds = cliques_and_loners(3), [*range(6), *range(30, 330, 3)]
+    assert nd.classify_nodes(G, None, {node: Y[node] for node in seeds}).accuracy is None
 
 
 def test_one_class_is_no_evidence():
@@ -87,8 +86,8 @@ def test_one_class_is_no_evidence():
 
 def test_landmarks_that_span_the_features_lose_nothing():
     Z, targets = rng(0).normal(size=(300, 5)), rng(1).normal(size=(300, 2))
-    fit = kernel_ridge(Z @ Z[:100].T, np.arange(100), np.arange(300), targets)
-    np.testing.assert_allclose(fit.predicted, Z @ np.linalg.lstsq(Z, targets)[0], atol=0.01)
+    fit = kernel_ridge(Z @ Z[:100].T, np.arange(100), training(np.arange(300), targets))
+    np.testing.assert_allclose(fit[:, 0], Z @ np.linalg.lstsq(Z, targets)[0], atol=0.01)
 
 
 def test_the_seeds_tell_useless_links_from_useless_features():
@@ -115,6 +114,17 @@ def test_one_seed_a_class_lopsided_seeds_and_many(counts, monkeypatch):
     found = nd.classify_nodes(G, X, seeds)
     assert (found.labels == Y).drop(list(seeds)).mean() > 0.9
     assert found.evidence.accuracy.isna().all() == (max(counts) == 1)
+
+
+def test_seeds_beyond_the_landmarks_still_teach_their_rare_words(monkeypatch):
+    monkeypatch.setattr("nx_ddpg.labels._blend.MOST_LANDMARKS", 30)
+    X = sparse.csr_array((np.ones(900), (np.arange(900), np.arange(900) % 300)))
+    assert accuracy(classified(planted_links(Y, 1, 1 / 3, rng(0)), X, 600), seeds=600) > 0.8
+
+
+def test_classes_that_differ_only_in_degree_are_told_apart():
+    G = nx.expected_degree_graph(np.array([4, 16, 50])[Y], seed=0)
+    assert accuracy(classified(G, None, 150), seeds=150) > 0.85
 
 
 def test_many_seeds_do_not_inflate_rare_classes():
