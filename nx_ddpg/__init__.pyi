@@ -28,6 +28,7 @@ from .labels.seeds import suggest_seeds as suggest_seeds
 from .links.explain import explain_edges as explain_edges
 from .links.suggest import suggest_links as suggest_links
 from .projection.linear import Projection as Projection
+from .projection.linear import learn_metric as learn_metric
 from .projection.linear import lpp as lpp
 from .projection.linear import slpp as slpp
 from .projection.mpme import mpme_embedding as mpme_embedding

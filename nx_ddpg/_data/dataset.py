@@ -121,6 +121,20 @@ class Dataset:
         X = self.prepared.exact.X
         return structural_order(self.A, X @ (X.T @ (1 + self.A.sum(axis=1))))
 
+    @cached_property
+    def points(self) -> Floats:
+        """The features of a table that `is_table`, with a column for each value of a category."""
+        columns = self.prepared.columns
+        X = columns.matrix if "category" in columns.types else self.given.matrix
+        return X.toarray() if sparse.issparse(X) else X
+
+    @cached_property
+    def is_table(self) -> bool:
+        """Whether the nodes are points: they have no links, and features that are not words."""
+        if self.features is None or self.relations.nnz or sparse.issparse(self.given.matrix):
+            return False
+        return self.n > 2 and bool(self.prepared.known.all())
+
     def comparable(self, pairs: Pairs) -> Mask:
         """Mark the pairs whose ends both have features."""
         if self.features is None:

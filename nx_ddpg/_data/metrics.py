@@ -16,6 +16,7 @@ from nx_ddpg._metrics.discrete import Jaccard, hamming
 from nx_ddpg._metrics.extent import mean_dissimilarity
 from nx_ddpg._metrics.separable import ChiSquared, Minkowski
 from nx_ddpg._neighbors.geodesic import Geodesic
+from nx_ddpg._solver.learned_metric import learned_map
 from nx_ddpg._utils.arrays import Floats, Matrix
 from nx_ddpg._utils.checks import one_of, positive_integer, positive_number
 from nx_ddpg.typing import MetricLike, MetricParams
@@ -96,6 +97,10 @@ def _geodesic(X: Matrix, n_neighbors: int = 15) -> Metric:
     return Geodesic(X, positive_integer("n_neighbors", n_neighbors))
 
 
+def _learned(X: Matrix) -> Metric:
+    return vectors.SquaredEuclidean(learned_map(X).apply(X))
+
+
 METRICS: dict[str, Callable[..., Metric]] = {
     "sqeuclidean": vectors.SquaredEuclidean,
     "euclidean": vectors.Euclidean,
@@ -109,5 +114,6 @@ METRICS: dict[str, Callable[..., Metric]] = {
     "jaccard": Jaccard,
     "hamming": hamming,
     "geodesic": _geodesic,
+    "learned": _learned,
     "precomputed": given.precomputed,
 }

@@ -61,8 +61,8 @@ def metric(default: str) -> Options:
             "--metric",
             metavar="NAME",
             help="sqeuclidean, euclidean, manhattan, minkowski, gaussian, kernel, cosine, "
-            "correlation, chi2, jaccard, hamming, geodesic, precomputed, or gower for a table with "
-            f"categories, gaps or unlike units.  [default: {default}]",
+            "correlation, chi2, jaccard, hamming, geodesic, precomputed, learned, or gower for a "
+            f"table with categories or gaps.  [default: {default}]",
         ),
         option(
             "--metric-param",

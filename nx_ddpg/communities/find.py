@@ -12,6 +12,7 @@ import pandas as pd
 from nx_ddpg._data.comparison import share_or_auto
 from nx_ddpg._data.dataset import Dataset
 from nx_ddpg._data.frames import node_index
+from nx_ddpg._data.report import report_of
 from nx_ddpg._data.solving import solving
 from nx_ddpg._data.terms import Terms, read_terms
 from nx_ddpg._data.titles import shortened, title_of
@@ -19,6 +20,7 @@ from nx_ddpg._solver.options import SEARCHES
 from nx_ddpg._utils.arrays import Floats, Ints, ranks_in_groups
 from nx_ddpg._utils.checks import one_of, positive_integer, positive_number
 from nx_ddpg.communities import _partition as partition
+from nx_ddpg.communities._clusters import clusters, table_clusters
 from nx_ddpg.typing import Auto, ColumnTypes, FeaturesLike, Missing, Search
 
 #: The typical nodes that are listed, and the terms and the characters that fit a legend.
@@ -43,7 +45,7 @@ class Communities:
 
 
 def find_communities(
-    G: nx.Graph,
+    G: nx.Graph | None,
     features: FeaturesLike | None = None,
     n_communities: int | None = None,
     *,
@@ -65,12 +67,13 @@ def find_communities(
 
     Parameters
     ----------
-    G : graph
-        Of any NetworkX class. Directions and links of a node to itself play no part.
+    G : graph or None
+        Of any NetworkX class. Directions and links of a node to itself play no part. With None,
+        the rows of `features` are nodes without links.
     features, smoothing, missing, column_types, references, nodelist
         As in `smooth_features`. With ``features=None`` the links are the only evidence.
     n_communities : int, optional
-        How many to find. By default modularity decides.
+        How many to find. By default the data decides.
     resolution : float, optional
         Modularity's resolution, by default 1. A larger one gives more and smaller communities.
     weight : str or None
@@ -108,6 +111,10 @@ def find_communities(
     - Only links: Leiden on the links.
     - Links and `n_communities`: Leiden's communities merged, or k-means on the nodes'
       neighbourhoods, whichever has the higher modularity.
+    - Points, which are a dense table without links or a result of `ddpg_graph`: Leiden's
+      communities on their DDPG, merged until the next merge is far weaker than the last. Separate
+      components are joined last. A table is tried under the plain and the learned metric.
+      Setting `resolution` or `smoothing` treats points as a network.
 
     A term is a word that is present, a category such as "city: Paris", or a measurement in the top
     or bottom quarter, such as "high income".
@@ -133,21 +140,28 @@ def find_communities(
     if features is None and (h is not None or missing != "error"):
         raise ValueError("smoothing and missing have no effect without features")
     strength = "auto" if weight == "weight" else weight
-    data = Dataset(G, features, nodelist, missing, column_types, strength, references)
+    data = Dataset.of(G, features, nodelist, missing, column_types, strength, references)
     with solving(n_jobs):
         report = {"method": "leiden", "weight": data.weight} | data.report
-        order, trust = data.order, 1.0
+        order, trust, made = data.order, 1.0, report_of(data.G).values
         W = data.relations[order][:, order].sorted_indices()
-        if features is not None or k is not None:
-            h = data.prepared.smoothing() if h is None else h
-            Z = data.prepared.smoothed(h)[order]
-        if features is not None:
-            report["smoothing"], trust = h, data.prepared.irrelevance()
-            W = partition.affinities(W, trust, Z, search, seed)
-        if k is None:
-            labels = partition.leiden(W, seed, resolution or 1.0)
+        as_points = resolution is None and h is None
+        if as_points and "lam" in made and "links_given" not in made:
+            labels, report["method"] = clusters(W, k, seed).labels, "merging"
+        elif as_points and data.is_table:
+            labels, report["metric"] = table_clusters(data, k, search, seed)
+            Z, trust, report["method"] = data.prepared.broad[order], 0.0, "merging"
         else:
-            labels, report["method"] = partition.into_k(W, Z, k, trust, seed)
+            if features is not None or k is not None:
+                h = data.prepared.smoothing() if h is None else h
+                Z = data.prepared.smoothed(h)[order]
+            if features is not None:
+                report["smoothing"], trust = h, data.prepared.irrelevance()
+                W = partition.affinities(W, trust, Z, search, seed)
+            if k is None:
+                labels = partition.leiden(W, seed, resolution or 1.0)
+            else:
+                labels, report["method"] = partition.into_k(W, Z, k, trust, seed)
     by_links = trust > partition.MAINLY
     typicality = partition.inner_degree(labels, W) if by_links else partition.centrality(labels, Z)
     labels, typicality = partition.by_size(labels[np.argsort(order)]), typicality[np.argsort(order)]
@@ -156,8 +170,8 @@ def find_communities(
             f"n_communities is {k:,}, but the links and features tell only "
             f"{labels.max() + 1:,} groups of nodes apart"
         )
-    summary = _summary(G, labels, typicality, read_terms(data, feature_names))
-    return Communities(pd.Series(labels, node_index(G), name="community"), summary, report)
+    summary = _summary(data.G, labels, typicality, read_terms(data, feature_names))
+    return Communities(pd.Series(labels, node_index(data.G), name="community"), summary, report)
 
 
 def _summary(G: nx.Graph, labels: Ints, typicality: Floats, terms: Terms | None) -> pd.DataFrame:

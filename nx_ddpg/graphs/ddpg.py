@@ -67,6 +67,7 @@ def ddpg_graph(
         "sqeuclidean", "euclidean", "manhattan", "minkowski", "gaussian", "kernel", "cosine",
         "correlation", "chi2", "jaccard", "hamming", "geodesic", "precomputed", or a symmetric
         function of two vectors. "gower" takes a table with categories and missing values.
+        "learned" is that of `learn_metric`, which suits images and columns in unlike units.
     metric_params : dict or its JSON text, optional
         ``p`` for minkowski, ``h`` for gaussian, ``n_neighbors`` for geodesic, ``kernel`` and its
         parameters for kernel, or keywords for a callable. For gower, how to read a column, by its

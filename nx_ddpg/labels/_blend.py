@@ -9,6 +9,7 @@ import numpy as np
 from scipy import optimize, sparse
 from scipy.sparse.csgraph import connected_components
 
+from nx_ddpg._data.dataset import Dataset
 from nx_ddpg._features.network import NetworkFeatures
 from nx_ddpg._features.smoothing import diffuse, transitions
 from nx_ddpg._metrics.vectors import Cosine, squared_norms
@@ -17,10 +18,11 @@ from nx_ddpg._utils.arrays import Floats, Ints, Mask, ranks_in_groups
 from nx_ddpg._utils.checks import require_memory
 from nx_ddpg.labels._accuracy import Assessment
 from nx_ddpg.labels._calibration import Tests, calibrated, decide
+from nx_ddpg.labels._graphs import PointGraph, point_graphs, propagated
 from nx_ddpg.labels._propagation import UNLABELLED, winners
 from nx_ddpg.labels._ridge import Training, kernel_ridge, operator_ridge
 from nx_ddpg.labels._validation import folds_of, shuffled_seeds
-from nx_ddpg.labels._views import BOTH, FEATURES, LINKS, SOURCES, views
+from nx_ddpg.labels._views import BOTH, FEATURES, LINKS, SOURCES, table_views, views
 
 #: The most landmarks, and the entries of one view's kernel beyond which there are fewer.
 MOST_LANDMARKS, MOST_ENTRIES = 1200, 6e7
@@ -49,18 +51,13 @@ class Blend(NamedTuple):
     weights: dict[str, float]
     accuracies: dict[str, float]
     alpha: float
+    graphs: dict[str, PointGraph]
 
 
-def classify(
-    features: NetworkFeatures,
-    h: float,
-    seeds: Ints,
-    order: Ints,
-    search: str,
-    priors: Floats | None,
-) -> Blend:
-    """Label every node. h is the smoothing, and ``order`` sorts the nodes by their data."""
-    n, rows = len(seeds), shuffled_seeds(seeds, order)
+def classify(data: Dataset, h: float, seeds: Ints, search: str, priors: Floats | None) -> Blend:
+    """Label every node. h is the smoothing."""
+    features, order, n = data.prepared, data.order, data.n
+    rows = shuffled_seeds(seeds, order)
     counts = np.bincount(seeds[rows])
     k, one_hot = len(counts), np.eye(len(counts))[seeds[rows]]
     folds = folds_of(np.arange(len(rows)))[: max(int(MOST_SCORES / (n * k)), 1)]
@@ -73,29 +70,33 @@ def classify(
     training = Training(rows, one_hot - one_hot.mean(axis=0), used)
 
     smoothed, landmarks = features.smoothed(h), _landmarks(rows, seeds[rows], n)
-    described, fits = [], []
-    for *about, K in views(features, smoothed, landmarks, len(landmarks) < len(rows)):
+    sampled, learned = len(landmarks) < len(rows), {}
+    if features.has_features and not features.A.nnz:
+        learned = point_graphs(data, search) if data.is_table else {}
+        offered = table_views(features, learned, landmarks, sampled)
+    else:
+        offered = views(features, smoothed, landmarks, sampled)
+    described, fits, group = [], [], _groups(features)
+    reached = np.isin(group, group[rows])
+    for *about, K in offered:
         described.append(about)
-        fits.append(
-            operator_ridge(K, n, training) if callable(K) else kernel_ridge(K, landmarks, training)
-        )
+        fits.append(_fit(K, n, landmarks, training))
     sources, graphs, trust = map(np.array, zip(*described, strict=True))
     fair = (sets > 0) & (counts[seeds[rows]] > 1)  # Nothing can predict a class's only seed.
     held_out = np.stack([fit[rows[fair], sets[fair]] for fit in fits], axis=-1)
     targets = training.targets[fair]
     weights = _weights(held_out, targets, trust)
-    blend: Any = sum(
-        np.float32(w / (fit[:, 0].std(axis=0).mean() or 1)) * fit
-        for w, fit in zip(weights, fits, strict=True)
-    )
+    blend: Any = 0
+    for weight, fit, source in zip(weights, fits, sources, strict=True):
+        if source not in learned:  # Propagation has weighed the classes' sizes already.
+            fit = (fit - fit[reached].mean(axis=0)) / np.float32(counts**FAVOUR)
+        blend += fit * np.float32(weight / (fit[reached, 0].std() or 1))
     del fits
 
-    group = _groups(features)
-    reached = np.isin(group, group[rows])
-    shares = {name: float(weights[graphs == name].sum()) for name in SOURCES}
+    shares = {name: float(weights[graphs == name].sum()) for name in (*SOURCES, *learned)}
     alpha = ALPHA * (1 - len(rows) / n)  # Many seeds show detail that it would blur.
-    step = alpha * _walk(features, smoothed, shares, search)
-    evidence = _evidence(blend / np.float32(counts**FAVOUR), step, alpha, training, reached)
+    step = alpha * _walk(features, smoothed, learned, shares, search)
+    evidence = _evidence(blend, step, alpha, training, reached)
 
     for number in range(1, used.shape[1]):  # No label leaves its group.
         fair &= (sets != number) | np.isin(group[rows], group[rows[used[:, number]]])
@@ -106,29 +107,37 @@ def classify(
     P, labels = np.zeros((n, k)), seeds.copy()
     P[rows], P[free] = one_hot, calibrated(evidence[free, 0], tests, counts, priors)
     labels[free] = decide(P[free], priors)
+    names = [*learned, FEATURES] if LINKS not in sources else SOURCES
     return Blend(
         labels,
         Assessment(P, np.bincount(seeds[tested], minlength=k)),
-        {name: float(weights[sources == name].sum()) for name in SOURCES},
-        {name: _accuracy(held_out[..., sources == name], targets) for name in SOURCES},
+        {name: float(weights[sources == name].sum()) for name in names},
+        {name: _accuracy(held_out[..., sources == name], targets) for name in names},
         alpha,
+        learned,
     )
+
+
+def _fit(kernel: Any, n: int, landmarks: Ints, training: Training) -> Floats:
+    if sparse.issparse(kernel):
+        return propagated(kernel, training)
+    if callable(kernel):
+        return operator_ridge(kernel, n, training)
+    return kernel_ridge(kernel, landmarks, training)
 
 
 def _evidence(
     blend: Floats, step: sparse.csr_array, alpha: float, training: Training, reached: Mask
 ) -> Floats:
-    """Return the blend after propagation and before, each centred, along a new last axis."""
+    """Return the blend after propagation and before, along a new last axis."""
     (rows, targets, used), k = training, blend.shape[2]
-    blend = (blend - blend[reached].mean(axis=0)) * reached[:, None, None]
     blend -= blend.mean(axis=2, keepdims=True)
     high = SEED_SCORE * np.quantile(blend[reached, 0].max(axis=1), 0.9) / max(1 - 1 / k, 0.5)
     own = high * (np.eye(k)[targets.argmax(axis=1)] - 1 / k)
     start = blend.copy()
     start[rows] = np.where(used[..., None], own[:, None], blend[rows])
     spread = diffuse(step.astype(np.float32), start.reshape(len(start), -1), STEPS, 1 - alpha)
-    spread = spread.reshape(blend.shape)
-    return np.stack([spread - spread[reached].mean(axis=0), blend], axis=-1)
+    return np.stack([spread.reshape(blend.shape), blend], axis=-1)
 
 
 def _landmarks(rows: Ints, classes: Ints, n: int) -> Ints:
@@ -162,10 +171,14 @@ def _accuracy(held_out: Floats, targets: Floats) -> float:
 
 
 def _walk(
-    features: NetworkFeatures, smoothed: Floats, shares: dict[str, float], search: str
+    features: NetworkFeatures,
+    smoothed: Floats,
+    learned: dict[str, PointGraph],
+    shares: dict[str, float],
+    search: str,
 ) -> sparse.csr_array:
-    """Return a walk that follows the links and the two k-NN graphs, each by its share."""
-    graphs = {LINKS: features.A}
+    """Return a walk that follows the links, the DDPGs and two k-NN graphs, each by its share."""
+    graphs = {LINKS: features.A} | {name: graph.W for name, graph in learned.items()}
     for name, Z in (FEATURES, features.broad), (BOTH, smoothed):
         if shares[name] > LEAST_SHARE and features.has_features:
             graphs[name] = neighbor_graph(Z, search)

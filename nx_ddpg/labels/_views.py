@@ -11,8 +11,9 @@ from nx_ddpg._features.network import NetworkFeatures
 from nx_ddpg._features.pca import dense_if_filled
 from nx_ddpg._features.smoothing import diffuse, transitions
 from nx_ddpg._features.words import unit_rows
-from nx_ddpg._metrics.vectors import squared_norms
+from nx_ddpg._metrics.vectors import SquaredEuclidean, squared_norms
 from nx_ddpg._utils.arrays import Floats, Ints, Matrix
+from nx_ddpg.labels._graphs import ANGULAR, LEARNED, PLAIN, STANDARDISED, PointGraph
 from nx_ddpg.labels._ridge import Operator
 
 FEATURES, LINKS, BOTH = SOURCES = "features", "links", "both"
@@ -22,6 +23,8 @@ DAMPING, STEPS = 0.9, 6
 SHARPNESS = 2.0
 #: Random directions from which the lengths of the smoothed feature vectors are estimated.
 SKETCH = 64
+#: The weights of a table's views before the seeds are heard.
+TABLE_PRIORS = {PLAIN: 0, LEARNED: 3, ANGULAR: 3, STANDARDISED: 0, "Laplacian": 1, "linear": 1}
 
 
 class View(NamedTuple):
@@ -30,7 +33,8 @@ class View(NamedTuple):
     graph: str
     #: Its weight before the seeds are heard.
     prior: float
-    kernel: Floats | Operator
+    #: Columns at the landmarks, an operator, or a graph to propagate the seeds on.
+    kernel: Floats | Operator | sparse.csr_array
 
 
 def views(
@@ -43,9 +47,7 @@ def views(
     n, degree = len(smoothed), features.A.sum(axis=1)
     scale = sparse.diags_array((1 + degree) ** -0.5)
     step = (scale @ (features.A + sparse.eye_array(n)) @ scale).astype(np.float32)
-    reach = np.zeros((n, len(landmarks)), np.float32)
-    reach[landmarks, np.arange(len(landmarks))] = 1
-    reach, doubt = _pagerank(step, reach), features.irrelevance()
+    reach, doubt = _pagerank(step, _indicators(n, landmarks)), features.irrelevance()
     yield View(LINKS, LINKS, doubt, _pagerank(step, reach))
     yield View(LINKS, FEATURES, 0, _like_degrees(features.A, degree, landmarks))
     if not features.has_features:
@@ -59,15 +61,27 @@ def views(
     yield View(FEATURES, FEATURES, 0, np.exp(SHARPNESS * (cosines - 1), out=cosines))
     yield View(BOTH, FEATURES, 0, _cosines(features.on_sphere(features.own(1)), landmarks))
     yield View(BOTH, BOTH, 1 - doubt, _cosines(smoothed, landmarks))
-    times, shrink = _smoothed_products(X, step)
+    yield View(BOTH, LINKS, (1 - doubt) / 2, _smoothed_cosines(X, step, reach, landmarks, sampled))
+
+
+def table_views(
+    features: NetworkFeatures, graphs: dict[str, PointGraph], landmarks: Ints, sampled: bool
+) -> Iterator[View]:
+    """Yield the views of nodes without links."""
+    for name, graph in graphs.items():
+        yield View(name, name, TABLE_PRIORS[name], graph.W)
+    Z = graphs[LEARNED].points if graphs else features.broad
+    distances = np.sqrt(SquaredEuclidean(Z).block(np.arange(len(Z)), landmarks))
+    kernel = np.exp(-2 / (np.median(distances) or 1) * distances) * features.known[:, None]
     yield View(
-        BOTH,
-        LINKS,
-        (1 - doubt) / 2,
-        (lambda Y: shrink * times(_pagerank(step, shrink * Y)))
-        if sampled
-        else shrink * times(reach) * shrink[landmarks].T,
+        FEATURES,
+        LEARNED if graphs else FEATURES,
+        TABLE_PRIORS["Laplacian"],
+        kernel * features.known[landmarks],
     )
+    X, own = _unit_features(features), _indicators(len(Z), landmarks)
+    linear = _smoothed_cosines(X, None, own, landmarks, sampled)
+    yield View(FEATURES, LEARNED if graphs else FEATURES, TABLE_PRIORS["linear"], linear)
 
 
 def _like_degrees(A: sparse.csr_array, degree: Floats, landmarks: Ints) -> Floats:
@@ -79,8 +93,12 @@ def _like_degrees(A: sparse.csr_array, degree: Floats, landmarks: Ints) -> Float
     return np.exp(K, out=K) * (degree > 0)[:, None] * (degree[landmarks] > 0)
 
 
-def _pagerank(step: sparse.csr_array, Y: Floats) -> Floats:
-    return diffuse(DAMPING * step, Y, STEPS, 1 - DAMPING)
+def _indicators(n: int, landmarks: Ints) -> Floats:
+    return (np.arange(n)[:, None] == landmarks).astype(np.float32)
+
+
+def _pagerank(step: sparse.csr_array | None, Y: Floats) -> Floats:
+    return Y if step is None else diffuse(DAMPING * step, Y, STEPS, 1 - DAMPING)
 
 
 def _cosines(Z: Floats, landmarks: Ints) -> Floats:
@@ -98,11 +116,10 @@ def _unit_features(features: NetworkFeatures) -> Matrix:
     return features.for_all_nodes(X).astype(np.float32)
 
 
-def _smoothed_products(X: Matrix, step: sparse.csr_array) -> tuple[Operator, Floats]:
-    """Compare the diffused, centred features, which are too large to form (Wu et al.'s SGC).
-
-    Return their products with diffused columns, and a column of their inverse lengths.
-    """
+def _smoothed_cosines(
+    X: Matrix, step: sparse.csr_array | None, reach: Floats, landmarks: Ints, sampled: bool
+) -> Floats | Operator:
+    """Compare the diffused, centred features, which are too large to form (Wu et al.'s SGC)."""
     mean = X.mean(axis=0)
 
     def smoothed_times(directions: Floats) -> Floats:
@@ -113,4 +130,10 @@ def _smoothed_products(X: Matrix, step: sparse.csr_array) -> tuple[Operator, Flo
     sketch = np.random.default_rng(0).standard_normal((X.shape[1], SKETCH), np.float32)
     lengths = np.sqrt(squared_norms(smoothed_times(sketch)) / SKETCH)
     shrink = 1 / np.where(lengths > 0, lengths, np.inf)[:, None]
-    return lambda reach: smoothed_times(X.T @ reach - np.outer(mean, reach.sum(axis=0))), shrink
+
+    def times(Y: Floats) -> Floats:
+        return shrink * smoothed_times(X.T @ Y - np.outer(mean, Y.sum(axis=0)))
+
+    if sampled:
+        return lambda Y: times(_pagerank(step, shrink * Y))
+    return times(reach) * shrink[landmarks].T

@@ -85,7 +85,7 @@ def classify_nodes(
     given = None if isinstance(sizes, str) else sizes
     with solving(n_jobs):
         h = data.prepared.smoothing() if h is None else h
-        blend = classify(data.prepared, h, seeds, data.order, search, given)
+        blend = classify(data, h, seeds, search, given)
     evidence = pd.DataFrame({"accuracy": blend.accuracies, "weight": blend.weights})
     return Classification(
         *tables(data.G, classes, blend.labels, blend.assessment.probabilities),

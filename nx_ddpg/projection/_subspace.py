@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import linalg, sparse
 
-from nx_ddpg._utils.arrays import Floats, Matrix, row_blocks
+from nx_ddpg._features.linear_map import LinearMap, fix_signs
+from nx_ddpg._utils.arrays import Floats
 from nx_ddpg.projection._frames import NEGLIGIBLE, Frame, whitening
 
 #: The automatic regularisation. Accuracy is about flat from 1 to 3: see docs/accuracy.md.
@@ -15,8 +16,6 @@ AUTO_STRENGTH = 2.0
 SPARE_RANK = 32
 #: The least γ that counts towards the ridge, which so stays positive where linked points coincide.
 LEAST_GAMMA = 1e-3
-#: Entries within this factor of the largest tie with it when a sign is fixed.
-SIGN_TIE = 1 - 1e-6
 
 
 class Problem(NamedTuple):
@@ -43,23 +42,6 @@ class Sums(NamedTuple):
     degrees: Floats
     #: ``ZᵀAZ``.
     linked: Floats
-
-
-class LinearMap(NamedTuple):
-    mean: Floats
-    #: One row per direction.
-    components: Floats
-    eigenvalues: Floats
-    #: Dimensions of the space in which the directions were sought.
-    rank: int
-
-    def apply(self, X: Matrix) -> Floats:
-        if sparse.issparse(X):
-            return X @ self.components.T - self.components @ self.mean
-        scores = np.empty((len(X), len(self.components)))
-        for part in row_blocks(*X.shape):
-            scores[part] = (X[part] - self.mean) @ self.components.T
-        return scores
 
 
 def graph_sums(W: sparse.csr_array, Z: Floats, power: float) -> Sums:
@@ -115,10 +97,3 @@ def _with_ridge(mass: Floats, laplacian: Floats, ridge: float, count: int) -> tu
     vectors = (vectors / np.sqrt(shares))[:, ::-1]
     rough = np.maximum((vectors * (laplacian @ vectors)).sum(axis=0), 0)
     return rough + ridge * (vectors**2).sum(axis=0), vectors
-
-
-def fix_signs(vectors: Floats) -> Floats:
-    """Flip each column so that its largest entry, or the first of the largest, is positive."""
-    sizes = np.abs(vectors)
-    largest = (sizes >= SIGN_TIE * sizes.max(axis=0)).argmax(axis=0)
-    return vectors * np.where(vectors[largest, np.arange(len(largest))] < 0, -1, 1)

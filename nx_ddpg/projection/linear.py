@@ -14,6 +14,8 @@ import pandas as pd
 from nx_ddpg._data.frames import column_names, node_index, with_columns
 from nx_ddpg._data.points import Points, as_points, attribute_names, check_not_empty
 from nx_ddpg._data.weights import arc_matrix
+from nx_ddpg._features.linear_map import LinearMap
+from nx_ddpg._solver.learned_metric import RIDGE, learned_map
 from nx_ddpg._utils.arrays import Floats
 from nx_ddpg._utils.checks import abbreviated, positive_integer, positive_number
 from nx_ddpg._utils.parallel import workers
@@ -22,7 +24,6 @@ from nx_ddpg.projection._frames import Frame, frame_of
 from nx_ddpg.projection._similarity_sums import similarity_sums
 from nx_ddpg.projection._subspace import (
     AUTO_STRENGTH,
-    LinearMap,
     Problem,
     Sums,
     graph_sums,
@@ -33,7 +34,7 @@ from nx_ddpg.typing import Auto, DataLike, FeaturesLike, MetricLike, MetricParam
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Projection:
-    """A linear map from features to a few coordinates, as `lpp` and `slpp` return it.
+    """A linear map from features to a few coordinates, as `lpp`, `slpp` and `learn_metric` give.
 
     Attributes
     ----------
@@ -262,6 +263,49 @@ def slpp(
     linear = smoothest_directions(frame, sums, problem)
     names = _column_names(data if features is None else features)
     return Projection(_embed(linear, points), *linear, problem.strength, names, similarity.t)
+
+
+def learn_metric(
+    data: DataLike,
+    features: FeaturesLike | None = None,
+    *,
+    nodelist: Iterable[Hashable] | None = None,
+    n_jobs: int | None = None,
+) -> Projection:
+    """Find the map behind ``metric="learned"``, which needs no labels.
+
+    Dense columns are scaled to one range. Then a DDPG says which points are neighbours, the
+    directions in which neighbours agree are stretched, and both steps are repeated. The learned
+    metric is the squared Euclidean distance after this map.
+
+    Parameters
+    ----------
+    data, features, nodelist, n_jobs
+        As in `ddpg_graph`.
+
+    Returns
+    -------
+    Projection
+        With at most 100 components. Its ``transform`` maps unseen points.
+
+    Raises
+    ------
+    ValueError, nx.NetworkXPointlessConcept
+        If the features are unusable, or there are no points.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_wine
+    >>> X = load_wine().data
+    >>> learn_metric(X[:150]).transform(X[150:]).shape
+    (28, 13)
+    """
+    points = as_points(data, features, nodelist)
+    check_not_empty(points.nodes)
+    with workers(n_jobs):
+        linear = learned_map(points.matrix)
+    names = _column_names(data if features is None else features)
+    return Projection(_embed(linear, points), *linear, RIDGE, names)
 
 
 def _problem(n_components: int, regularization: float | Auto) -> Problem:

@@ -10,9 +10,9 @@ from nx_ddpg._data.frames import node_index
 from nx_ddpg._data.points import check_not_empty
 from nx_ddpg._data.report import report_of
 from nx_ddpg._data.weights import weight_matrix
+from nx_ddpg._features.linear_map import fix_signs
 from nx_ddpg._utils.checks import positive_integer
 from nx_ddpg.projection._spectrum import lowest_eigenpairs
-from nx_ddpg.projection._subspace import fix_signs
 
 
 def mpme_embedding(
