@@ -23,7 +23,7 @@ from benchmarks.harness import table
 PEER_SECONDS = 60
 
 
-def _point_peers(X, metric):
+def point_peers(X, metric):
     """Return the peers as functions of the seeds. Cosine means Euclidean on unit rows."""
     X = normalize(X) if metric == "cosine" else X
     distances, rows = NearestNeighbors().fit(X).kneighbors(X, 11)
@@ -72,7 +72,7 @@ def points():
     rows = []
     for name in data.POINT_SETS:
         X, y, metric = data.points(name)
-        G, peers = nd.ddpg_graph(X, metric=metric), _point_peers(X, metric)
+        G, peers = nd.ddpg_graph(X, metric=metric), point_peers(X, metric)
         degree = f"{2 * G.number_of_edges() / len(G):.1f}"
         for seeds, splits in _point_splits(name, y).items():
             theirs = [_within_time_limit(partial(accuracy, peer, y, splits)) for peer in peers]
@@ -84,7 +84,7 @@ def points():
 def phoneme():
     """Show how much of an accuracy comes from which class happens to be the first."""
     X, y, metric = data.points("phoneme")
-    G, spreading, splits = nd.ddpg_graph(X), _point_peers(X, metric)[0], per_class(y, 5)
+    G, spreading, splits = nd.ddpg_graph(X), point_peers(X, metric)[0], per_class(y, 5)
     rows = [
         [
             name,

@@ -213,7 +213,7 @@ def constants():
         (
             "`classify_nodes`",
             classifying,
-            [(ridge, "RIDGE"), (blend, "SHARPNESS"), (blend, "PRIOR_SEEDS")],
+            [(ridge, "RIDGE"), (blend, "SEED_SCORE"), (blend, "FAVOUR")],
         ),
     ]:
         changes = [None] + [

@@ -1,6 +1,6 @@
-"""Estimated accuracy, the audit of labels, and the choice of seeds.
+"""The audit of labels, and the choice of seeds.
 
-    python -m benchmarks.trust [--splits N] [--cache FOLDER] [accuracy|audit|seeds|scale ...]
+    python -m benchmarks.trust [--splits N] [--cache FOLDER] [audit|seeds|scale ...]
 
 The graphs are those of ``benchmarks.seeds``, and the two commands can share a cache.
 """
@@ -12,7 +12,6 @@ from functools import partial
 from pathlib import Path
 from unittest.mock import patch
 
-import networkx as nx
 import numpy as np
 import pandas as pd
 from scipy import sparse
@@ -22,14 +21,13 @@ import nx_ddpg as nd
 from benchmarks import data
 from benchmarks.harness import GIB, in_fresh_process, table
 from benchmarks.seeds import graphs
-from nx_ddpg.labels import _accuracy as estimation
 from nx_ddpg.labels import _selection as selection
 from nx_ddpg.labels._propagation import UNLABELLED, propagate
 from nx_ddpg.labels._systems import Region
+from nx_ddpg.labels._validation import cross_validated
 
 NETWORKS = "Wiki", "Cora", "Citeseer", "ACM", "WebKB"
 POINT_SETS = "digits", "COIL20", "MNIST", "Isolet", "satimage", "segment", "phoneme", "USPS"
-DESIGN_EFFECTS = 1, 1.5, 2, 3
 #: Other values for the constants that choose seeds.
 RIVALS = {
     f"{name} = {value}": (selection, name, value)
@@ -57,71 +55,46 @@ def markdown(frame, digits=1):
     return table(list(cells), cells.to_numpy().tolist())
 
 
-def accuracy(splits, folder):
-    """Compare ``.accuracy`` with the truth, and count how often the interval holds it."""
-    calls = [
-        (name, "propagate_labels", partial(nd.propagate_labels, nx.from_scipy_sparse_array(W)), y)
-        for name, _, W, y in cases(folder)
-    ]
-    for name in NETWORKS:
-        G, X, y = data.network(name)
-        calls.append((name, "classify_nodes", partial(nd.classify_nodes, G, X), y))
-    records = []
-    for name, call, label, y in calls:
-        draws = {"200 at random": data.at_random(y, 200, splits)}
-        draws |= {f"{n} a class": data.per_class(y, n, splits) for n in (20, 5)}
-        for kind, drawn in draws.items():
-            for rows in drawn:
-                found = label(data.seeds_at(rows, y))
-                truth = share_right(found.labels, y, rows)
-                records.append({"data": name, "call": call, "seeds": kind} | _errors(found, truth))
-    results = pd.DataFrame(records).set_index(["data", "call", "seeds"]) * 100
-    means = results.groupby(["call", "seeds"], sort=False).mean()
-    print(markdown(means[["error", "bias", "width", "covered", "None"]]))
-    by_data = results.groupby("data").mean()
-    print(f"\nLeast covered: {by_data['covered'].idxmin()}, {by_data['covered'].min():.0f}%")
-
-    def least_enough(others):
-        return next((e for e in DESIGN_EFFECTS if others[e].mean() >= 95), DESIGN_EFFECTS[-1])
-
-    chosen = {name: least_enough(by_data.drop(name)) for name in by_data.index}
-    covered = np.mean([by_data.loc[name, effect] for name, effect in chosen.items()])
-    print(f"DESIGN_EFFECT chosen without each set: {set(chosen.values())}, covering {covered:.1f}%")
-
-
-def _errors(found, truth):
-    """Judge one estimate, and its interval under each design effect."""
-    estimator = found._estimator
-    if estimator.func is not estimation.estimate_accuracy:  # Cross-validate only once.
-        with patch.object(estimation, "estimate_accuracy") as last_step:
-            estimator()
-        estimator = partial(estimation.estimate_accuracy, *last_step.call_args.args)
-    if estimator() is None:
-        return {"None": 1.0}
-    estimate, (low, high) = estimator()
-    errors = {"error": abs(estimate - truth), "bias": estimate - truth, "width": high - low}
-    errors |= {"covered": float(low <= truth <= high), "None": 0.0}
-    for effect in DESIGN_EFFECTS:
-        with patch.object(estimation, "DESIGN_EFFECT", effect):
-            low, high = estimator().interval
-        errors[effect] = float(low <= truth <= high)
-    return errors
-
-
 def audit(splits, folder):
-    """Flip a tenth of the labels, and measure how well the suspicion finds them."""
+    """Flip a tenth of the labels, and measure how well the suspicion finds them.
+
+    cleanlab ranks the same held-out scores. Disputes are counted with no label flipped, in the
+    classes of less than half the mean size.
+    """
+    from cleanlab.filter import find_label_issues
+    from cleanlab.rank import get_label_quality_scores
+
     rows = {}
     for name, kind, W, y in cases(folder):
-        G, k, areas = nx.from_scipy_sparse_array(W), y.max() + 1, []
+        k, figures = y.max() + 1, []
         for rng in map(np.random.default_rng, range(splits)):
             flipped = rng.permutation(len(y)) < len(y) // 10
             given = (y + flipped * rng.integers(1, k, len(y))) % k
-            parts = np.arange(len(y)), rng.choice(len(y), len(y) // 5, False)
-            audits = (nd.audit_labels(G, data.seeds_at(part, given)) for part in parts)
-            areas.append([roc_auc_score(flipped[a.index], a["suspicion"]) for a in audits])
-        rows[name, kind] = np.mean(areas, axis=0)
-    areas = pd.DataFrame(rows, ["all labelled", "a fifth labelled"]).T
-    print(markdown(areas.rename_axis(["data", "graph"]), 3))
+            ours = nd.audit_labels(W, given).sort_index()
+            quality = get_label_quality_scores(given, _held_out(W, given))
+            disputed = ours["suggested"].notna() & (ours["suggested"] != given)
+            areas = [roc_auc_score(flipped, score) for score in (ours["suspicion"], -quality)]
+            figures.append([*areas, disputed[flipped].mean()])
+        small, ours = np.bincount(y)[y] < len(y) / k / 2, nd.audit_labels(W, y).sort_index()
+        disputes = [ours["suggested"].notna() & (ours["suggested"] != y)]
+        disputes.append(find_label_issues(y, _held_out(W, y), n_jobs=1))
+        rows[name, kind] = [
+            *np.mean(figures, axis=0),
+            *(pd.Series(d)[small].mean() for d in disputes),
+        ]
+    columns = ["AUC", "cleanlab's", "flips disputed", "small classes disputed", "by cleanlab"]
+    results = 100 * pd.DataFrame(rows, columns).T.rename_axis(["data", "graph"])
+    results.loc[("mean", ""), :] = results.mean()
+    print(markdown(results).replace("nan", ""))
+
+
+def _held_out(W, given):
+    """Return each node's scores by LGC without its fold, and certainty where none reaches it."""
+    scores = np.eye(given.max() + 1)[given]
+    for fold, others in cross_validated(W, given, None, method="lgc"):
+        reached = fold[others[fold].any(axis=1)]
+        scores[reached] = others[reached]
+    return scores
 
 
 def seeds(splits, folder):
@@ -175,8 +148,8 @@ def _random(W, given, count):
 
 
 def _least_confident(W, given, count):
-    confidence = np.where(given == UNLABELLED, propagate(W, given).confidence, np.inf)
-    return np.argsort(confidence)[:count]
+    lead = np.diff(np.sort(np.pad(propagate(W, given).scores, [(0, 0), (1, 0)]))[:, -2:])[:, 0]
+    return np.argsort(np.where(given == UNLABELLED, lead, np.inf))[:count]
 
 
 def _graphlearning(W, y):
@@ -235,7 +208,7 @@ def _cpu_seconds(n):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (accuracy, audit, seeds, scale)}
+    parts = {part.__name__: part for part in (audit, seeds, scale)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(parts))
     parser.add_argument("--splits", type=int, default=5)

@@ -1,12 +1,9 @@
 """The default DDPG beside k-NN graphs: ``python -m benchmarks.versus_knn``.
 
-It prints the accuracy of the same propagation on every point set, and draws the README's picture.
+It prints the accuracy of the same propagation on every point set.
 """
 
-from pathlib import Path
 
-import matplotlib.pyplot as plt
-import numpy as np
 import pandas as pd
 
 import nx_ddpg as nd
@@ -14,7 +11,6 @@ from benchmarks import data
 from benchmarks.attributed import propagated
 from benchmarks.harness import table
 
-PICTURE = Path(__file__).parents[1] / "docs" / "images" / "versus-knn.png"
 NEIGHBORS = 5, 10, 15
 #: The usual choice, and the name of its column.
 USUAL = "15-NN, binary"
@@ -60,29 +56,5 @@ def markdown(results):
     return table(["data", *results], [[name, *(f"{x:.1f}" for x in row)] for name, row in rows])
 
 
-def draw(results):
-    """Draw the DDPG's gain over the usual k-NN graph, and over the best one on average."""
-    tuned = results.columns[2]
-    gains = results[[USUAL, tuned]].rsub(results["DDPG"], axis=0)
-    gains = gains.sort_values(USUAL, ascending=False)
-    figure, ax = plt.subplots(figsize=(9, 2.9), layout="constrained")
-    x = np.arange(len(gains))
-    for shift, column, color, label in [
-        (-0.2, USUAL, "#1f5fa8", "over the unweighted 15-NN graph"),
-        (0.2, tuned, "#f0a63c", "over the k-NN setting that is best on average"),
-    ]:
-        label = f"{label} (mean {gains[column].mean():+.1f})"
-        ax.bar(x + shift, gains[column], 0.4, color=color, label=label)
-    ax.axhline(0, color="black", linewidth=0.8)
-    ax.set_xticks(x, gains.index, rotation=30, ha="right", rotation_mode="anchor")
-    ax.set_ylabel("percentage points")
-    ax.set_title("Accuracy gained by the default DDPG, with the same label propagation", loc="left")
-    ax.spines[["top", "right"]].set_visible(False)
-    ax.legend(frameon=False)
-    figure.savefig(PICTURE, dpi=100)
-
-
 if __name__ == "__main__":
-    found = summary({name: measure(name) for name in data.POINT_SETS})
-    print(markdown(found))
-    draw(found)
+    print(markdown(summary({name: measure(name) for name in data.POINT_SETS})))

@@ -21,6 +21,8 @@ class HasLabels(Protocol):
 MatrixLike: TypeAlias = ArrayLike | sparse.sparray | sparse.spmatrix | pd.DataFrame
 #: Points: a matrix, vectors by node, or a graph that comes with ``features``.
 DataLike: TypeAlias = MatrixLike | Mapping[Any, MatrixLike] | nx.Graph
+#: A graph, or a square matrix of weights whose nodes are its row numbers.
+GraphLike: TypeAlias = nx.Graph | sparse.sparray | sparse.spmatrix | np.ndarray
 #: The features of a graph's nodes: attribute names, vectors by node, or a matrix.
 FeaturesLike: TypeAlias = str | Sequence[str] | Mapping[Any, MatrixLike] | MatrixLike
 #: An attribute's name, classes by node, a class for each node in order, or a result.

@@ -35,6 +35,9 @@ def test_scanpy():
     found = run("scanpy", "scanpy")
     assert separation(found["adata"].obsm["X_umap"], found["y"]) > 0.95
     assert adjusted_rand_score(found["y"], found["adata"].obs["leiden"]) > 0.5
+    assert found["adata"].uns["paga"]["connectivities"].nnz
+    time = found["adata"].obs["dpt_pseudotime"].to_numpy()
+    assert time[found["y"] == 0].mean() < time[found["y"] != 0].mean() < np.inf
 
 
 def test_pytorch_geometric():

@@ -13,11 +13,11 @@ from nx_ddpg._data.links import link_attributes, links_of
 from nx_ddpg._data.node_features import NodeFeatures, node_features
 from nx_ddpg._data.points import attribute_names, check_not_empty, row_names
 from nx_ddpg._data.references import outside_references, with_coupling
-from nx_ddpg._data.weights import weight_matrix
+from nx_ddpg._data.weights import as_graph, weight_matrix
 from nx_ddpg._features.network import NetworkFeatures
 from nx_ddpg._features.structure import structural_order
 from nx_ddpg._utils.arrays import Floats, Ints, Mask, Pairs
-from nx_ddpg.typing import ColumnTypes, FeaturesLike, Missing
+from nx_ddpg.typing import ColumnTypes, FeaturesLike, GraphLike, Missing
 
 
 @dataclass
@@ -36,7 +36,7 @@ class Dataset:
     @classmethod
     def of(
         cls,
-        G: nx.Graph | None,
+        G: GraphLike | None,
         features: FeaturesLike | None,
         nodelist: Iterable[Hashable] | None,
         *reading: Any,
@@ -47,7 +47,7 @@ class Dataset:
             if features is None or attribute_names(features):
                 raise ValueError("without a graph, the features must be a table or a matrix")
             G = nx.empty_graph(row_names(features, nodelist))
-        return cls(G, features, nodelist, *reading)
+        return cls(as_graph(G), features, nodelist, *reading)
 
     def __post_init__(self) -> None:
         self.links, self.n = links_of(self.G), len(self.G)
@@ -125,7 +125,7 @@ class Dataset:
     def points(self) -> Floats:
         """The features of a table that `is_table`, with a column for each value of a category."""
         columns = self.prepared.columns
-        X = columns.matrix if "category" in columns.types else self.given.matrix
+        X: Any = columns.matrix if "category" in columns.types else self.given.matrix
         return X.toarray() if sparse.issparse(X) else X
 
     @cached_property

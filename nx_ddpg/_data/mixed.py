@@ -23,6 +23,8 @@ GOWER = "gower"
 CATEGORY, NUMBER, IGNORE = "category", "number", "ignore"
 Reading: TypeAlias = str | float | list[Any]
 
+#: A number differs from a gap as two random ones do, in units of their range.
+UNKNOWN_NUMBER = 1 / 3
 #: What pandas infers for columns that are read as numbers.
 _NUMBERS = "integer", "floating", "mixed-integer-float", "integer-na", "decimal"
 _DATES = "datetime64", "datetime", "date"
@@ -80,7 +82,7 @@ class TableGower(Gower):
                 f"{abbreviated(names)}"
             )
         self.readings: dict[str, Reading] = {}
-        encoded = []
+        encoded, unknown = [], []
         for name, (_, column) in zip(names, table.items(), strict=True):
             try:
                 self.readings[name], values = _read(column, given.get(name), unseen)
@@ -88,9 +90,10 @@ class TableGower(Gower):
                 raise ValueError(f"column {name!r}: {error}") from None
             if values is not None:
                 encoded.append(values)
+                unknown.append(1.0 if self.readings[name] == CATEGORY else UNKNOWN_NUMBER)
         if not encoded:
             raise ValueError("features have no columns with values to compare")
-        super().__init__(np.column_stack(encoded))
+        super().__init__(np.column_stack(encoded), np.array(unknown))
 
 
 def _read(column: pd.Series, reading: Any, unseen: bool) -> tuple[Reading, Floats | None]:

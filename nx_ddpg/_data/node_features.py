@@ -55,8 +55,10 @@ def _naming_options() -> Iterator[None]:
     except MissingRows as error:
         raise ValueError(f"{error}, or pass missing='infer'") from None
     except NotNumeric as error:
-        advice = "or see missing='infer', column_types and metric='gower'"
-        raise ValueError(f"{error}, {advice}") from None
+        raise ValueError(
+            f"{error}; missing='infer' fills gaps, column_types makes a column a category, and "
+            "read_network's text= turns texts into features"
+        ) from None
 
 
 @_naming_options()

@@ -7,11 +7,29 @@ import networkx as nx
 import numpy as np
 from scipy import sparse
 
+from nx_ddpg._data.build import gc_paused
+from nx_ddpg._data.bulk import add_edges
 from nx_ddpg._data.links import adjacency_entries, arcs_of, link_attributes
 from nx_ddpg._utils.arrays import Floats
 from nx_ddpg._utils.checks import abbreviated
+from nx_ddpg.typing import GraphLike
 
 _NUMBERS = (Real, np.bool_)
+
+
+def as_graph(G: GraphLike) -> nx.Graph:
+    """Return a graph as it is, and a square matrix of weights as a graph on its row numbers."""
+    if not (sparse.issparse(G) or isinstance(G, np.ndarray)):
+        return G
+    if G.ndim != 2 or G.shape[0] != G.shape[1]:
+        raise ValueError(f"a matrix of weights must be square, not of the shape {G.shape}")
+    W = sparse.csr_array(G, dtype=float)
+    directed = bool((W != W.T).nnz)
+    H, arcs = nx.empty_graph(W.shape[0], nx.DiGraph if directed else nx.Graph), W.tocoo()
+    arcs = arcs if directed else sparse.triu(arcs)
+    with gc_paused():
+        add_edges(H, np.column_stack(arcs.coords), [{"weight": w} for w in arcs.data.tolist()])
+    return H
 
 
 def weight_matrix(G: nx.Graph, weight: str | None = "weight") -> sparse.csr_array:

@@ -82,25 +82,27 @@ class Manhattan(_CityBlock):
 
 
 class Gower(_CityBlock):
-    """The mean of ``min(|x − y|, 1)`` over the columns that both rows have, or 1 if there is none.
+    """The mean of ``min(|x − y|, 1)`` over the columns that either row has, or 1 if there is none.
 
-    Numbers come in units of their range and centred, categories as whole numbers, gaps as NaN.
+    Numbers come in units of their range and centred, categories as whole numbers, gaps as NaN. A
+    column that only one row has differs by its entry of ``unknown``, or knowing less would make a
+    row near to many.
     """
 
     ceiling = 1.0
 
-    def __init__(self, X: Floats) -> None:
+    def __init__(self, X: Floats, unknown: Floats | float = 1.0) -> None:
         super().__init__(X, 1.0, X)
-        gaps = np.isnan(X)
-        self._present = (~gaps[:, gaps.any(axis=0)]).astype(np.float32)
-        self._complete = self.width - self._present.shape[1]
+        gaps, self._unknown = np.isnan(X), np.broadcast_to(unknown, self.width)
+        self._gaps = gaps[:, gaps.any(axis=0)].astype(float)
+        self._costs = self._gaps * self._unknown[gaps.any(axis=0)]
         rounded = ((self._rough_sums.X != X) & ~gaps).any(axis=0)  # Categories never are.
         self._sizes = np.abs(X).max(axis=1, initial=0, where=rounded & ~gaps)
 
     def between(self, A: Floats, B: Floats) -> Floats:
-        terms = np.minimum(np.abs(A - B), 1)
-        shared = np.count_nonzero(~np.isnan(terms), axis=1)
-        return np.divide(np.nansum(terms, axis=1), shared, np.ones(len(A)), where=shared > 0)
+        terms = np.where(np.isnan(A) != np.isnan(B), self._unknown, np.minimum(np.abs(A - B), 1))
+        counted = np.count_nonzero(~np.isnan(terms), axis=1)
+        return np.divide(np.nansum(terms, axis=1), counted, np.ones(len(A)), where=counted > 0)
 
     def block(self, rows: Ints, columns: Ints) -> Floats:
         return self._means(self._sums.block(rows, columns), rows, columns)
@@ -112,18 +114,16 @@ class Gower(_CityBlock):
         return self._rounding(self._sizes[rows], values)
 
     def _means(self, sums: Floats, rows: Ints, columns: Ints) -> Floats:
-        if self._complete == self.width:
+        if not self._gaps.size:
             sums /= self.width
             return sums
-        shared = self._present[rows] @ self._present[columns].T
-        shared += self._complete
-        if not self._complete:
-            sums[shared == 0] = 1
-        sums /= np.maximum(shared, 1, out=shared)
-        return sums
+        gaps, others = self._gaps[rows], self._gaps[columns]
+        sums += self._costs[rows] @ (1 - others).T + (1 - gaps) @ self._costs[columns].T
+        counted = self.width - gaps @ others.T
+        return np.divide(sums, counted, np.ones_like(sums), where=counted > 0)
 
     def first_duplicates(self) -> Ints:
-        return first_equal_rows(np.column_stack([np.nan_to_num(self.X), self._present]))
+        return first_equal_rows(np.column_stack([np.nan_to_num(self.X), self._gaps]))
 
 
 class SparseManhattan(Separable):

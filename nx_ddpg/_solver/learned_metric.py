@@ -40,6 +40,8 @@ def learned_map(X: Matrix) -> LinearMap:
     axes = principal_axes(X.astype(np.float32), DIMENSIONS) if wide else np.eye(X.shape[1])
     Z = X @ axes.astype(float)
     Z -= Z.mean(axis=0)
+    directions: Floats
+    gamma: Floats
     directions, gamma = np.eye(Z.shape[1]), np.ones(Z.shape[1])
     for _ in range(ROUNDS):
         directions, gamma = _agreeing(Z, Z @ directions) or (directions, gamma)

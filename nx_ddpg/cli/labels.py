@@ -184,7 +184,7 @@ def _remaining(
     from nx_ddpg._data.dataset import Dataset
     from nx_ddpg.labels._screening import remaining
 
-    keywords = {"weight": "auto", "references": "references"} | reading
+    keywords: dict[str, Any] = {"weight": "auto", "references": "references"} | reading
     data = Dataset(G, features, strength=keywords.pop("weight"), **keywords)
     rows = np.flatnonzero([node in known for node in G])
     left = remaining(data, rows, np.array([known[node] == label for node in G if node in known]))

@@ -1,6 +1,7 @@
 """The summary of a result: a dictionary for ``--json``, and lines of text for the terminal."""
 
 import json
+import re
 from textwrap import shorten
 from typing import Any
 
@@ -119,7 +120,8 @@ def labelling_summary(G: nx.Graph, found: Propagation) -> tuple[list[str], dict[
     if isinstance(found, Classification):
         facts |= found.report
         for name, (accuracy, weight) in found.evidence.iterrows():
-            facts |= {f"{name}_accuracy": accuracy, f"{name}_weight": weight}
+            key = re.sub(r"\W+", "_", str(name))
+            facts |= {f"{key}_accuracy": accuracy, f"{key}_weight": weight}
             tested = "untested" if pd.isna(accuracy) else f"right on {accuracy:.0%} of the seeds"
             lines.append(f"Evidence from {name}: weight {weight:.0%}, {tested}")
     else:

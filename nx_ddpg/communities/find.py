@@ -21,7 +21,7 @@ from nx_ddpg._utils.arrays import Floats, Ints, ranks_in_groups
 from nx_ddpg._utils.checks import one_of, positive_integer, positive_number
 from nx_ddpg.communities import _partition as partition
 from nx_ddpg.communities._clusters import clusters, table_clusters
-from nx_ddpg.typing import Auto, ColumnTypes, FeaturesLike, Missing, Search
+from nx_ddpg.typing import Auto, ColumnTypes, FeaturesLike, GraphLike, Missing, Search
 
 #: The typical nodes that are listed, and the terms and the characters that fit a legend.
 TYPICAL_NODES, NAME_TERMS, NAME_WIDTH = 3, 3, 50
@@ -45,7 +45,7 @@ class Communities:
 
 
 def find_communities(
-    G: nx.Graph | None,
+    G: GraphLike | None,
     features: FeaturesLike | None = None,
     n_communities: int | None = None,
     *,
@@ -67,7 +67,7 @@ def find_communities(
 
     Parameters
     ----------
-    G : graph or None
+    G : graph, matrix of weights, or None
         Of any NetworkX class. Directions and links of a node to itself play no part. With None,
         the rows of `features` are nodes without links.
     features, smoothing, missing, column_types, references, nodelist

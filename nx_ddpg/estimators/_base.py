@@ -17,6 +17,7 @@ from nx_ddpg._utils.arrays import Ints, Matrix
 from nx_ddpg._utils.parallel import workers
 from nx_ddpg.estimators._interpolation import interpolation
 from nx_ddpg.graphs.ddpg import ddpg_matrix
+from nx_ddpg.projection.linear import Projection, learn_metric
 from nx_ddpg.typing import Auto, MatrixLike, MetricLike, MetricParams, Search, Seed, Solver
 
 
@@ -29,6 +30,8 @@ class Estimator(BaseEstimator):
     def _matrix(self, X: MatrixLike, *, fitting: bool = False) -> Matrix:
         check_container(type(X))
         fewest = 2 if fitting else 1
+        if not fitting and isinstance(X, pd.DataFrame):  # Wrong names come before wrong values.
+            validate_data(self, X, reset=False, skip_check_array=True)
         try:
             rules: dict[str, Any] = {"accept_sparse": "csr", "ensure_min_samples": fewest}
             return as_matrix(validate_data(self, X, reset=fitting, **rules))
@@ -58,9 +61,16 @@ class DDPGEstimator(Estimator):
     solver: Solver = "auto"
     max_iter: int = 3000
     seed: Seed = 0
+    #: scikit-learn's name for the seed.
+    random_state: Seed = None
 
     def _ddpg_params(self) -> dict[str, Any]:
-        return {field.name: getattr(self, field.name) for field in fields(DDPGEstimator)}
+        params = {field.name: getattr(self, field.name) for field in fields(DDPGEstimator)}
+        if (state := params.pop("random_state")) is not None:
+            if params["seed"] not in (0, state):
+                raise ValueError("random_state and seed are the same setting; give only one")
+            params["seed"] = state
+        return params
 
     def _features(self, X: MatrixLike, *, fitting: bool = False) -> Matrix:
         """Return the features as the metric takes them: a matrix, or for Gower's a table."""
@@ -73,12 +83,23 @@ class DDPGEstimator(Estimator):
         validate_data(self, table, reset=fitting, skip_check_array=True)
         return table.reset_index(drop=True)
 
-    def _learn(self, X: Matrix) -> None:
-        self.affinity_matrix_, self.report_ = ddpg_matrix(X, **self._ddpg_params())
+    def _learn(self, X: Matrix, metric: MetricLike) -> None:
+        params: dict[str, Any] = self._ddpg_params() | {"metric": metric}
+        self.metric_map_: Projection | None = None
+        if metric == "learned":
+            self.metric_map_, params["metric"] = learn_metric(X, n_jobs=self.n_jobs), "sqeuclidean"
+        self.affinity_matrix_, self.report_ = ddpg_matrix(self._mapped(X), **params)
         self.X_, self.n_iter_ = X.copy(), self.report_["evaluations"]
+        self._metric = params["metric"]
+        if metric == "learned":
+            self.report_["metric"] = metric
+
+    def _mapped(self, X: Matrix) -> Matrix:
+        return X if self.metric_map_ is None else self.metric_map_.transform(X).to_numpy()
 
     def _interpolation(self, X: Matrix, among: Ints) -> sparse.csr_array:
         # New points must not change how a table's columns were read.
         params = self.report_["metric_params"] if self.metric == GOWER else self.metric_params
         with workers(self.n_jobs):
-            return interpolation(self.X_, X, among, self.metric, as_params(params))
+            known, new = self._mapped(self.X_), self._mapped(X)
+            return interpolation(known, new, among, self._metric, as_params(params))

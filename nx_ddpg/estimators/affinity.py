@@ -16,7 +16,7 @@ from nx_ddpg.typing import MatrixLike
 class DDPGAffinity(ClassNamePrefixFeaturesOutMixin, TransformerMixin, DDPGEstimator):
     """Turn points into their DDPG's sparse weights, for estimators that take "precomputed".
 
-    The parameters are those of `ddpg_graph`.
+    The parameters are those of `ddpg_graph`, and ``random_state`` is another name for ``seed``.
 
     Attributes
     ----------
@@ -24,6 +24,8 @@ class DDPGAffinity(ClassNamePrefixFeaturesOutMixin, TransformerMixin, DDPGEstima
         The symmetric weights among the fitted points.
     report_ : dict
         The solve's report.
+    metric_map_ : Projection or None
+        What `learn_metric` gave, if the metric is "learned".
 
     Examples
     --------
@@ -36,7 +38,7 @@ class DDPGAffinity(ClassNamePrefixFeaturesOutMixin, TransformerMixin, DDPGEstima
 
     def fit(self, X: MatrixLike, y: object = None) -> Self:
         """Learn the graph. ``y`` is ignored."""
-        self._learn(self._features(X, fitting=True))
+        self._learn(self._features(X, fitting=True), self.metric)
         self._n_features_out = self.X_.shape[0]
         return self
 

@@ -8,28 +8,39 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from scipy import sparse
 from sklearn.base import ClassifierMixin
 from sklearn.utils import check_consistent_length, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
 
+from nx_ddpg._data.dataset import Dataset
 from nx_ddpg._data.labels import as_labels, class_sizes, minus_one_markers
 from nx_ddpg._data.solving import solving
-from nx_ddpg._utils.arrays import Floats, Ints
+from nx_ddpg._utils.arrays import Floats, Ints, Matrix
 from nx_ddpg.estimators._base import DDPGEstimator
-from nx_ddpg.labels._accuracy import assess_propagation
-from nx_ddpg.labels._propagation import UNLABELLED, propagate
-from nx_ddpg.typing import Auto, MatrixLike
+from nx_ddpg.labels._accuracy import assess_propagation, with_ties
+from nx_ddpg.labels._blend import classify
+from nx_ddpg.labels._graphs import PLAIN
+from nx_ddpg.labels._propagation import UNLABELLED, propagate, winners
+from nx_ddpg.labels.result import evidence_table
+from nx_ddpg.typing import Auto, MatrixLike, MetricLike
+
+RULE = "method", "alpha", "laplacian"
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
 class DDPGClassifier(ClassifierMixin, DDPGEstimator):
-    """Semi-supervised classification: learn a DDPG on all points, and propagate the few labels.
+    """Semi-supervised classification: learn DDPGs on all points, and propagate the few labels.
 
-    It takes the keywords of `ddpg_matrix`, and these.
+    It takes the keywords of `ddpg_matrix`, with ``random_state`` for ``seed``, and these.
 
     Parameters
     ----------
+    metric : str or callable
+        "auto" lets the labels choose among several graphs and kernels, as `classify_nodes` does.
+        Naming a metric, or changing any setting of the graph or the rule, asks for one graph: by
+        default that of "sqeuclidean".
     method, alpha, laplacian
         As in `propagate_labels`.
     priors : array-like or "auto", optional
@@ -53,8 +64,11 @@ class DDPGClassifier(ClassifierMixin, DDPGEstimator):
         The rule that was used.
     unlabeled_ : tuple
         The values of ``y`` that were read as no label, besides None and NaN.
-    affinity_matrix_, report_
-        As in `DDPGAffinity`.
+    evidence_ : DataFrame or None
+        The weight that each graph got, if the labels chose.
+    affinity_matrix_, report_, metric_map_
+        As in `DDPGAffinity`. If the labels chose, they belong to the plain or the learned graph,
+        whichever suits them better. New points are placed under its metric.
 
     Notes
     -----
@@ -73,6 +87,7 @@ class DDPGClassifier(ClassifierMixin, DDPGEstimator):
     (array([7, 7, 7, 8, 8, 8]), array([7, 8]))
     """
 
+    metric: MetricLike = "auto"
     method: str = "auto"
     alpha: float | None = None
     laplacian: str = "normalized"
@@ -86,24 +101,45 @@ class DDPGClassifier(ClassifierMixin, DDPGEstimator):
         known, labels, self.unlabeled_ = _labelled(given, self.unlabeled)
         seeds = np.full(len(given), UNLABELLED)
         self.classes_, seeds[known] = np.unique(labels, return_inverse=True)
-        rule: dict[str, Any]
-        rule = {"method": self.method, "alpha": self.alpha, "laplacian": self.laplacian}
-        rule["priors"] = self._priors()
-        self._learn(X)
         with solving(self.n_jobs):
-            found = propagate(W := self.affinity_matrix_, seeds, **rule)
-            # An estimator's label must be its likeliest class, so every lead over it is a tie.
-            P = assess_propagation(W, seeds, found.scores, np.inf, **rule).probabilities
-        self.label_distributions_, self.probabilities_ = found.scores, P
-        self.confidence_ = P.max(axis=1)
-        self.method_, self.alpha_ = found.method, found.alpha
-        self._reached = np.flatnonzero(found.classes != UNLABELLED)
+            chooses = self._ddpg_params().keys() - {"seed", "n_jobs", "search"} | set(RULE)
+            if all(getattr(self, name) == getattr(DDPGClassifier, name) for name in chooses):
+                classes = self._blend(X, seeds)
+            else:
+                classes = self._propagate(X, seeds)
+        self.confidence_ = self.probabilities_.max(axis=1)
+        self._reached = np.flatnonzero(classes != UNLABELLED)
         names = self.classes_
         if len(self._reached) < len(given):
             names = names if names.dtype.kind in "if" else names.astype(object)
             names = np.append(names, np.nan if self._minus_one_is_a_class() else -1)
-        self.transduction_ = names[found.classes]
+        self.transduction_ = names[classes]
         return self
+
+    def _blend(self, X: Matrix, seeds: Ints) -> Ints:
+        priors, data = self._priors(), Dataset.of(None, X, None)
+        blend = classify(data, 0, seeds, self.search, None if isinstance(priors, str) else priors)
+        self.evidence_: pd.DataFrame | None = evidence_table(blend.accuracies, blend.weights)
+        is_plain = not blend.graphs or blend.weights[PLAIN] > 0.5
+        self._learn(X, "cosine" if sparse.issparse(X) else "sqeuclidean" if is_plain else "learned")
+        P, labels = blend.assessment.probabilities, blend.labels
+        if isinstance(priors, np.ndarray):
+            P = with_ties(P, labels, np.inf)
+        self.label_distributions_ = self.probabilities_ = P
+        self.method_, self.alpha_ = "blend", blend.alpha
+        return winners(P)
+
+    def _propagate(self, X: Matrix, seeds: Ints) -> Ints:
+        rule: dict[str, Any] = {name: getattr(self, name) for name in RULE} | {
+            "priors": self._priors()
+        }
+        self._learn(X, "sqeuclidean" if self.metric == "auto" else self.metric)
+        found = propagate(W := self.affinity_matrix_, seeds, **rule)
+        # An estimator's label must be its likeliest class, so every lead over it is a tie.
+        self.probabilities_ = assess_propagation(W, seeds, found.scores, np.inf, **rule)[0]
+        self.label_distributions_, self.evidence_ = found.scores, None
+        self.method_, self.alpha_ = found.method, found.alpha
+        return found.classes
 
     def _minus_one_is_a_class(self) -> bool:
         return not {-1, "-1"}.isdisjoint(self.classes_.tolist())

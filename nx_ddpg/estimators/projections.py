@@ -78,7 +78,7 @@ class LPP(_Projector, DDPGEstimator):
         The neighbours of "knn", 10 for "auto", or the candidates of "ddpg".
     metric, metric_params, n_jobs
         As in `ddpg_graph`.
-    lam, degree, search, scale, keep_connected, tol, solver, max_iter, seed
+    lam, degree, search, scale, keep_connected, tol, solver, max_iter, seed, random_state
         As in `ddpg_graph`, for "ddpg" only.
 
     Attributes

@@ -44,7 +44,7 @@ def assess_propagation(
     tests = Tests(_evidence(held_out[fair]), seeds[fair], np.concatenate(samples))
     priors = rule["priors"] if isinstance(rule["priors"], np.ndarray) else None
     found = calibrated(_evidence(scores[free]), tests, counts, priors)
-    P[free] = _with_ties(found, labels[free], tie)
+    P[free] = with_ties(found, labels[free], tie)
     return Assessment(P, np.bincount(seeds[fair], minlength=len(counts)))
 
 
@@ -52,7 +52,7 @@ def _evidence(scores: Floats) -> Floats:
     return np.stack([np.log(scores + LEAST_SCORE / scores.shape[1]), scores], axis=-1)
 
 
-def _with_ties(P: Floats, labels: Ints, tie: float) -> Floats:
+def with_ties(P: Floats, labels: Ints, tie: float) -> Floats:
     """Pool each label with the classes that are a little more probable, and put it just ahead."""
     own = P[np.arange(len(P)), labels, None]
     tied = (own <= P) & (P.max(axis=1, keepdims=True) / tie < own)

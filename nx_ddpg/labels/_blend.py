@@ -30,8 +30,6 @@ MOST_LANDMARKS, MOST_ENTRIES = 1200, 6e7
 MOST_SCORES = 3e7
 #: The peak for each of them: the fits of every view, and a few temporaries.
 BYTES_PER_SCORE = 60
-#: The views' prior weights count for as much as this many seeds.
-PRIOR_SEEDS = 3
 #: The best of several views predicts even random labels better than chance, by about so many nats.
 OPTIMISM = 1.0
 #: A regression favours the classes with most seeds, by about this power of their number.
@@ -148,10 +146,10 @@ def _landmarks(rows: Ints, classes: Ints, n: int) -> Ints:
 
 def _weights(held_out: Floats, targets: Floats, trust: Floats) -> Floats:
     """Stack the views by non-negative least squares. The weights sum to 1."""
-    weights = PRIOR_SEEDS * trust / trust.sum()
+    weights = trust.astype(float)
     if len(targets):
         design, count = _standardised(held_out).reshape(-1, len(trust)), len(trust)
-        ridge = np.sqrt(PRIOR_SEEDS * targets.shape[1]) * np.eye(count)
+        ridge = np.sqrt(trust.sum() * targets.shape[1]) * np.eye(count)
         fitted = optimize.nnls(np.vstack([design, ridge]), np.append(targets, np.zeros(count)))[0]
         weights += len(targets) * fitted / (targets.std() or 1)
     return weights / weights.sum()

@@ -16,8 +16,10 @@ from nx_ddpg._utils.arrays import Floats, Ints
 from nx_ddpg._utils.parallel import one_blas_thread
 from nx_ddpg.labels._priors import matching_factors
 
-#: The nodes that stand for all the unlabelled ones.
-BACKGROUND = 1500
+#: The nodes that stand for all the unlabelled ones. If those are very few, the seeds join them.
+BACKGROUND, FEWEST_BACKGROUND = 1500, 30
+#: No evidence counts for more than so many typical leads.
+STRONGEST = 50
 #: The prior's deviations: of the first weight in β, of the others, and of the biases b.
 SPREADS = 1.0, 0.6, 1.5
 #: Seeds that were picked by class say as much about the shares as so many random ones a class.
@@ -61,7 +63,10 @@ class Tests(NamedTuple):
 
         def evaluate(theta: Floats) -> tuple[float, float, Floats]:
             P = special.softmax(_logits(self.background, theta), axis=1)
-            held_out, shares = special.log_softmax(_logits(tested, theta), axis=1), P.mean(axis=0)
+            held_out, shares = (
+                special.log_softmax(_logits(tested, theta), axis=1),
+                P.mean(axis=0) + 1e-100,
+            )
             pull, offset = (sizes - one_hot.sum(axis=0)) / shares / n, (theta - centre) / spread
             gradient = _gradient(self.background, P * (pull - (P @ pull)[:, None]))
             gradient += _gradient(tested, one_hot - np.exp(held_out)) - offset / spread
@@ -84,9 +89,15 @@ def calibrated(evidence: Floats, tests: Tests, counts: Ints, priors: Floats | No
     n, k, width = evidence.shape
     if not n or k == 1:
         return np.ones((n, k))
-    scale = _scale(evidence)
-    sample = spaced(tests.background if len(tests.background) else evidence) / scale
-    tests = tests._replace(evidence=tests.evidence / scale, background=sample)
+    sample = spaced(tests.background)
+    if len(sample) < FEWEST_BACKGROUND:
+        sample = np.concatenate([evidence, tests.evidence])
+    scale = _scale(evidence if n >= FEWEST_BACKGROUND else sample)
+    evidence, sample, tested = (
+        np.clip((nodes - nodes.mean(axis=1, keepdims=True)) / scale, -STRONGEST, STRONGEST)
+        for nodes in (evidence, sample, tests.evidence)
+    )
+    tests = tests._replace(evidence=tested, background=sample)
     theta, sizes = _fit(tests, counts, priors)
 
     def log_probabilities(nodes: Floats, s: float) -> Floats:
@@ -98,13 +109,13 @@ def calibrated(evidence: Floats, tests: Tests, counts: Ints, priors: Floats | No
     log_posterior = np.log(np.r_[NOISE, (1 - NOISE) * prior / prior.sum()])
     log_posterior[0] += tests.optimism
     for at, s in enumerate(SHARPNESS):
-        shares = np.exp(log_probabilities(sample, s)).mean(axis=0)
+        shares = np.exp(log_probabilities(sample, s)).mean(axis=0) + 1e-100
         fit = tests.log_likelihood(log_probabilities(tests.evidence, s), shares)
         log_posterior[at] += fit / DESIGN_EFFECT + (priors is None) * sizes @ np.log(shares)
     P = np.zeros((n, k))
     for s, weight in zip(SHARPNESS, special.softmax(log_posterior), strict=True):
         if weight > 1e-4:
-            P += weight * np.exp(log_probabilities(evidence / scale, s))
+            P += weight * np.exp(log_probabilities(evidence, s))
     doubted = P * DOUBT * (1 / (counts + 1) - 1 / (counts.max() + 1))
     P += np.outer(doubted.sum(axis=1), P.mean(axis=0)) - doubted
     return P / P.sum(axis=1, keepdims=True)
@@ -155,7 +166,7 @@ def _typical_weight(n_classes: int) -> float:
 
 def _scale(evidence: Floats) -> Floats:
     """Give each kind one spread among the classes, and the first a typical lead of 1."""
-    spread = np.sqrt(evidence.var(axis=1).mean(axis=0)) + 1e-12
+    spread = np.sqrt(evidence.var(axis=1).mean(axis=0)) + 1e-6
     leads = np.diff(np.partition(evidence[..., 0], -2, axis=1)[:, -2:]) / spread[0]
     return spread * (np.median(leads[leads > 1e-6]) if (leads > 1e-6).any() else 1)
 

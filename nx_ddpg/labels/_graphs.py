@@ -20,6 +20,9 @@ ANGULAR = "learned graph, by angle"
 TOLERANCE = 0.02
 #: Angles are seen from as far off as so many more coordinates would put it, to suit few columns.
 LIFT = 5
+#: Scores are raised to this power, so that a graph with clear classes is not outvoted for being
+#: mild about them.
+POWER = 5
 
 
 class PointGraph(NamedTuple):
@@ -58,5 +61,6 @@ def propagated(W: sparse.csr_array, training: Training) -> Floats:
     for at in np.flatnonzero(used.any(axis=0)):
         seeds = np.full(n, UNLABELLED)
         present, seeds[rows[used[:, at]]] = np.unique(classes[used[:, at]], return_inverse=True)
-        fit[:, at, present] = propagate(W, seeds).scores
+        fit[:, at, present] = propagate(W, seeds).scores ** POWER
+    fit /= fit.sum(axis=2, keepdims=True).clip(1e-30)
     return fit - fit.mean(axis=2, keepdims=True)

@@ -31,7 +31,7 @@ class View(NamedTuple):
     source: str
     #: The graph along which this view's scores are best propagated: that of one of the sources.
     graph: str
-    #: Its weight before the seeds are heard.
+    #: Its weight before the seeds are heard, as a number of seeds.
     prior: float
     #: Columns at the landmarks, an operator, or a graph to propagate the seeds on.
     kernel: Floats | Operator | sparse.csr_array
@@ -48,10 +48,10 @@ def views(
     scale = sparse.diags_array((1 + degree) ** -0.5)
     step = (scale @ (features.A + sparse.eye_array(n)) @ scale).astype(np.float32)
     reach, doubt = _pagerank(step, _indicators(n, landmarks)), features.irrelevance()
-    yield View(LINKS, LINKS, doubt, _pagerank(step, reach))
+    yield View(LINKS, LINKS, 3 * doubt, _pagerank(step, reach))
     yield View(LINKS, FEATURES, 0, _like_degrees(features.A, degree, landmarks))
     if not features.has_features:
-        yield View(LINKS, BOTH, 1, _cosines(smoothed, landmarks))
+        yield View(LINKS, BOTH, 2, _cosines(smoothed, landmarks))
         return
 
     X = _unit_features(features)
@@ -60,8 +60,8 @@ def views(
     cosines = _cosines(features.broad, landmarks)
     yield View(FEATURES, FEATURES, 0, np.exp(SHARPNESS * (cosines - 1), out=cosines))
     yield View(BOTH, FEATURES, 0, _cosines(features.on_sphere(features.own(1)), landmarks))
-    yield View(BOTH, BOTH, 1 - doubt, _cosines(smoothed, landmarks))
-    yield View(BOTH, LINKS, (1 - doubt) / 2, _smoothed_cosines(X, step, reach, landmarks, sampled))
+    yield View(BOTH, BOTH, 2 * (1 - doubt), _cosines(smoothed, landmarks))
+    yield View(BOTH, LINKS, 1 - doubt, _smoothed_cosines(X, step, reach, landmarks, sampled))
 
 
 def table_views(

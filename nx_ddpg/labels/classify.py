@@ -4,9 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Collection, Hashable, Iterable
 
-import networkx as nx
-import pandas as pd
-
 from nx_ddpg._data.comparison import share_or_auto
 from nx_ddpg._data.dataset import Dataset
 from nx_ddpg._data.labels import class_sizes, numbered_seeds
@@ -14,12 +11,21 @@ from nx_ddpg._data.solving import solving
 from nx_ddpg._solver.options import SEARCHES
 from nx_ddpg._utils.checks import one_of
 from nx_ddpg.labels._blend import classify
-from nx_ddpg.labels.result import Classification, tables
-from nx_ddpg.typing import Auto, ColumnTypes, FeaturesLike, LabelsLike, Missing, Priors, Search
+from nx_ddpg.labels.result import Classification, evidence_table, tables
+from nx_ddpg.typing import (
+    Auto,
+    ColumnTypes,
+    FeaturesLike,
+    GraphLike,
+    LabelsLike,
+    Missing,
+    Priors,
+    Search,
+)
 
 
 def classify_nodes(
-    G: nx.Graph | None,
+    G: GraphLike | None,
     features: FeaturesLike | None,
     labels: LabelsLike,
     *,
@@ -41,9 +47,12 @@ def classify_nodes(
     predict held-out seeds, and the blend is propagated and calibrated. Seeds may be a random
     sample, equal numbers of each class, or a few known cases of a rare one.
 
+    On a dense table without links, the views include its DDPGs: on the columns as they are, on
+    standardised ones, and under the learned metric. So columns need no scaling by hand.
+
     Parameters
     ----------
-    G : graph or None
+    G : graph, matrix of weights, or None
         Of any NetworkX class. Directions and links of a node to itself play no part. With None,
         the rows of `features` are nodes without links.
     features, smoothing, missing, column_types, strength, references, nodelist
@@ -70,7 +79,7 @@ def classify_nodes(
 
     Examples
     --------
-    >>> import numpy as np
+    >>> import networkx as nx, numpy as np
     >>> G, y = nx.gnm_random_graph(200, 600, seed=0), np.arange(200) % 2
     >>> X = np.random.default_rng(0).normal(3 * y, size=(4, 200)).T
     >>> found = classify_nodes(G, X, dict(enumerate(y[:40])))
@@ -86,7 +95,6 @@ def classify_nodes(
     with solving(n_jobs):
         h = data.prepared.smoothing() if h is None else h
         blend = classify(data, h, seeds, search, given)
-    evidence = pd.DataFrame({"accuracy": blend.accuracies, "weight": blend.weights})
     return Classification(
         *tables(data.G, classes, blend.labels, blend.assessment.probabilities),
         "blend",
@@ -96,6 +104,6 @@ def classify_nodes(
         seeds,
         blend.labels,
         blend.assessment,
-        evidence.rename_axis("source"),
+        evidence_table(blend.accuracies, blend.weights),
         data.report | {"smoothing": h},
     )

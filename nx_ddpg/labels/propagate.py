@@ -6,22 +6,21 @@ from collections.abc import Collection, Hashable
 from functools import partial
 from typing import Any
 
-import networkx as nx
 from scipy import sparse
 
 from nx_ddpg._data.labels import class_sizes, numbered_seeds
 from nx_ddpg._data.points import check_not_empty
 from nx_ddpg._data.solving import solving
-from nx_ddpg._data.weights import weight_matrix
+from nx_ddpg._data.weights import as_graph, weight_matrix
 from nx_ddpg._utils.arrays import Floats, Ints
 from nx_ddpg.labels._accuracy import Assessment, assess_propagation
 from nx_ddpg.labels._propagation import propagate
 from nx_ddpg.labels.result import Propagation, tables
-from nx_ddpg.typing import LabelsLike, Priors
+from nx_ddpg.typing import GraphLike, LabelsLike, Priors
 
 
 def propagate_labels(
-    G: nx.Graph,
+    G: GraphLike,
     labels: LabelsLike,
     *,
     unlabeled: Collection[Hashable] | None = None,
@@ -36,7 +35,7 @@ def propagate_labels(
 
     Parameters
     ----------
-    G : graph
+    G : graph or matrix of weights
         Of any NetworkX class. Parallel edges, and the two directions of an edge, add up.
     labels : mapping, Series, str, array or Propagation
         Classes by node, the node attribute that holds them, or one for each node in G's order.
@@ -94,6 +93,7 @@ def propagate_labels(
 
     Examples
     --------
+    >>> import networkx as nx
     >>> G = nx.path_graph(4)
     >>> G.add_node("apart")
     >>> found = propagate_labels(G, {0: "left", 3: "right"})
@@ -102,7 +102,7 @@ def propagate_labels(
     >>> found.method, found.alpha
     ('harmonic', 0.99)
     """
-    W = weight_matrix(G, weight)
+    W = weight_matrix(G := as_graph(G), weight)
     check_not_empty(G)
     classes, seeds, markers = numbered_seeds(G, labels, unlabeled)
     rule: dict[str, Any] = {"method": method, "alpha": alpha, "laplacian": laplacian}

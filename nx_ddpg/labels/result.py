@@ -112,7 +112,8 @@ class Propagation:
 class Classification(Propagation):
     """The result of `classify_nodes`: a `Propagation` whose scores are its probabilities."""
 
-    #: A DataFrame with the rows "features", "links" and "both". ``accuracy`` is the share of seeds
+    #: A DataFrame with the rows "features", "links" and "both". Without links it has "features",
+    #: for the kernels, and a row for each DDPG that was tried. ``accuracy`` is the share of seeds
     #: that the source gets right when they are held out, and ``weight`` is its share in the answer.
     #: A seed of which the source says nothing counts as wrong. A class's only seed cannot be held
     #: out, and does not count.
@@ -127,6 +128,10 @@ def tables(
     """Return the labels and the scores, by node."""
     index, columns = node_index(nodes), pd.Index(classes, tupleize_cols=False)
     return class_names(classes, numbers).set_axis(index), pd.DataFrame(scores, index, columns)
+
+
+def evidence_table(accuracies: dict[str, float], weights: dict[str, float]) -> pd.DataFrame:
+    return pd.DataFrame({"accuracy": accuracies, "weight": weights}).rename_axis("source")
 
 
 def class_names(classes: list[Hashable], numbers: Ints) -> pd.Series:

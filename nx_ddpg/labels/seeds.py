@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Collection, Hashable, Iterable
 
-import networkx as nx
 import numpy as np
 import pandas as pd
 from scipy import sparse
@@ -14,7 +13,7 @@ from nx_ddpg._data.frames import node_index
 from nx_ddpg._data.labels import numbered_seeds
 from nx_ddpg._data.points import check_not_empty
 from nx_ddpg._data.solving import solving
-from nx_ddpg._data.weights import weight_matrix
+from nx_ddpg._data.weights import as_graph, weight_matrix
 from nx_ddpg._utils.arrays import Ints
 from nx_ddpg._utils.checks import abbreviated, positive_integer
 from nx_ddpg.labels._audit import audit
@@ -23,11 +22,11 @@ from nx_ddpg.labels._propagation import UNLABELLED
 from nx_ddpg.labels._screening import relevance
 from nx_ddpg.labels._selection import next_seeds
 from nx_ddpg.labels.result import class_names
-from nx_ddpg.typing import FeaturesLike, LabelsLike, Missing
+from nx_ddpg.typing import FeaturesLike, GraphLike, LabelsLike, Missing
 
 
 def audit_labels(
-    G: nx.Graph,
+    G: GraphLike,
     labels: LabelsLike,
     *,
     unlabeled: Collection[Hashable] | None = None,
@@ -62,12 +61,13 @@ def audit_labels(
 
     Examples
     --------
+    >>> import networkx as nx
     >>> G = nx.barbell_graph(6, 0)
     >>> audit = audit_labels(G, list("aabaaabbbbbb"))
     >>> audit[["label", "suggested"]].head(1).to_dict("index")
     {2: {'label': 'b', 'suggested': 'a'}}
     """
-    W = weight_matrix(G, weight)
+    W = weight_matrix(G := as_graph(G), weight)
     check_not_empty(G)
     classes, seeds, markers = numbered_seeds(G, labels, unlabeled)
     if unlabeled is None and markers and 2 * (seeds == UNLABELLED).sum() < len(G):
@@ -90,7 +90,7 @@ def audit_labels(
 
 
 def suggest_seeds(
-    G: nx.Graph | None,
+    G: GraphLike | None,
     labels: LabelsLike | None,
     n: int,
     features: FeaturesLike | None = None,
@@ -110,7 +110,7 @@ def suggest_seeds(
 
     Parameters
     ----------
-    G : graph or None
+    G : graph, matrix of weights, or None
         Of any NetworkX class. With None, the rows of `features` are nodes without links.
     labels : mapping, Series, str, array or None
         The labels so far, as in `propagate_labels`. Without a target they may be empty or None.
@@ -137,6 +137,7 @@ def suggest_seeds(
 
     Examples
     --------
+    >>> import networkx as nx
     >>> G = nx.disjoint_union_all([nx.complete_graph(5)] * 3)
     >>> sorted(node // 5 for node in suggest_seeds(G, {0: "first"}, 2))
     [1, 2]
@@ -158,8 +159,8 @@ def suggest_seeds(
     rows: Ints
     with solving(n_jobs):
         if target is not None:
-            known = np.flatnonzero(seeds != UNLABELLED)
-            scores = relevance(data, known, seeds[known] == classes.index(target))
+            read = np.flatnonzero(seeds != UNLABELLED)
+            scores = relevance(data, read, seeds[read] == classes.index(target))
             rows = free[np.argsort(-scores[free], kind="stable")[:n]]
         elif features is None:
             rows = next_seeds(weight_matrix(data.G, weight), seeds, n)

@@ -37,7 +37,7 @@ def people(n=40, seed=0, gaps=0.1):
 
 
 def gower(table, ranges):
-    """Gower (1971), with each term capped at 1."""
+    """Gower (1971), with each term capped at 1, and a cost for a cell that only one row has."""
     total, shared = np.zeros((2, len(table), len(table)))
     for name, column in table.items():
         known = column.notna().to_numpy()
@@ -49,7 +49,9 @@ def gower(table, ranges):
             total[both] += np.minimum(abs(np.subtract.outer(cells, cells)) / ranges[name], 1)
         else:
             total[both] += [[a != b for b in cells] for a in cells]
-        shared[both] += 1
+        is_number = name in ("size", "age", "income")
+        total += (known[:, None] != known) * (1 / 3 if is_number else 1)
+        shared += known[:, None] | known
     return np.where(shared > 0, total / np.maximum(shared, 1), 1)
 
 
@@ -219,3 +221,12 @@ def test_projections_need_numbers(estimator):
     with pytest.raises(ValueError, match=r"'city'.* encode them$"):
         estimator(metric="gower").fit(table)
     assert estimator(metric="gower").fit_transform(table[["age", "income"]]).shape == (40, 2)
+
+
+@pytest.mark.parametrize("gaps", [2, 4, 6])
+@pytest.mark.parametrize("kind", [float, str])
+def test_knowing_less_makes_no_hub(gaps, kind):
+    table = pd.DataFrame(np.random.default_rng(0).integers(8, size=(400, 7))).astype(kind)
+    whole = nd.ddpg_graph(table, metric="gower")
+    table.iloc[0, :gaps] = None
+    assert nd.ddpg_graph(table, metric="gower").degree[0] <= max(dict(whole.degree).values())

@@ -14,7 +14,10 @@ from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from sklearn.utils.estimator_checks import parametrize_with_checks
+from sklearn.utils.estimator_checks import (
+    check_dataframe_column_names_consistency,
+    parametrize_with_checks,
+)
 
 import nx_ddpg as nd
 
@@ -88,7 +91,7 @@ def test_classifier_equals_propagation_on_the_graph():
 
 
 def test_unseen_points_mix_their_five_nearest():
-    model = nd.DDPGClassifier().fit(X, FEW)
+    model = nd.DDPGClassifier(metric="sqeuclidean").fit(X, FEW)
     D = cdist(NEW, X) ** 2
     shares = (np.sort(D)[:, [4]] >= D) / D
     expected = shares @ model.probabilities_ / shares.sum(axis=1, keepdims=True)
@@ -148,3 +151,29 @@ def test_priors_follow_the_order_of_the_classes():
     assert (model.transduction_ == "a").mean() == pytest.approx(0.75, abs=0.05)
     with pytest.raises(ValueError, match="each of the classes"):
         model.set_params(priors=[1]).fit(line, labels)
+
+
+@pytest.mark.parametrize("kind", [nd.SLPP, nd.LPP, nd.DDPGAffinity, nd.DDPGClassifier])
+def test_column_names_are_checked(kind):
+    check_dataframe_column_names_consistency(kind.__name__, kind())
+
+
+def test_random_state_is_the_seed():
+    def weights(**seed):
+        return nd.DDPGAffinity(solver="sampled", **seed).fit_transform(X).toarray()
+
+    np.testing.assert_array_equal(weights(random_state=3), weights(seed=3))
+    assert (weights(random_state=3) != weights()).any()
+    with pytest.raises(ValueError, match="only one"):
+        weights(random_state=3, seed=4)
+
+
+@pytest.mark.parametrize("metric", ["auto", "learned"])
+def test_a_table_in_mixed_units_needs_no_scaling(metric):
+    wine, classes = load_wine(return_X_y=True, as_frame=True)
+    few = classes[::2].where(np.arange(89) % 5 == 0, -1)
+    model = nd.DDPGClassifier(metric=metric).fit(wine[::2], few)
+    assert model.score(wine[1::2], classes[1::2]) > 0.9
+    assert model.predict(wine[::2]).tolist() == model.transduction_.tolist()
+    assert model.report_["metric"] == "learned"
+    assert (model.evidence_ is None) == (metric == "learned")
