@@ -3,7 +3,6 @@
 It prints the accuracy of the same propagation on every point set.
 """
 
-
 import pandas as pd
 
 import nx_ddpg as nd

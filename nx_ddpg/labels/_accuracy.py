@@ -7,6 +7,7 @@ from scipy import sparse, special
 
 from nx_ddpg._utils.arrays import Floats, Ints
 from nx_ddpg.labels._calibration import DESIGN_EFFECT, Tests, calibrated, spaced
+from nx_ddpg.labels._priors import contrast_of
 from nx_ddpg.labels._propagation import UNLABELLED, winners
 from nx_ddpg.labels._validation import cross_validated
 
@@ -36,10 +37,15 @@ def assess_propagation(
     free, counts = (seeds == UNLABELLED) & (labels != UNLABELLED), np.bincount(seeds + 1)[1:]
     if not free.any():
         return Assessment(P, np.zeros_like(counts))
+    contrast = contrast_of(scores[free]) if len(counts) > 1 else 1
     held_out, samples = np.zeros_like(scores), []
     for fold, others in cross_validated(W, seeds, **rule):
-        held_out[fold], rest = others[fold], others[free]
-        samples.append(spaced(_evidence(rest[rest.any(axis=1)])))
+        rest = free & others.any(axis=1)
+        if rest.any() and len(counts) > 1:  # One seed less can change how decided all scores are.
+            others = np.power(others, np.clip(contrast / contrast_of(others[rest]), 0.3, 3))
+            others /= others.sum(axis=1, keepdims=True).clip(1e-300)
+        held_out[fold] = others[fold]
+        samples.append(spaced(_evidence(others[rest])))
     fair = held_out.any(axis=1) & (counts[seeds] > 1)  # Nothing can predict a class's only seed.
     tests = Tests(_evidence(held_out[fair]), seeds[fair], np.concatenate(samples))
     priors = rule["priors"] if isinstance(rule["priors"], np.ndarray) else None

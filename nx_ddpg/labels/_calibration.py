@@ -20,8 +20,8 @@ from nx_ddpg.labels._priors import matching_factors
 BACKGROUND, FEWEST_BACKGROUND = 1500, 30
 #: No evidence counts for more than so many typical leads.
 STRONGEST = 50
-#: The prior's deviations: of the first weight in β, of the others, and of the biases b.
-SPREADS = 1.0, 0.6, 1.5
+#: The prior's deviations: of the first weight in β, of the others, and of all the biases b.
+SPREADS = 1.0, 0.6, 2.4
 #: Seeds that were picked by class say as much about the shares as so many random ones a class.
 PICKED_WORTH = 1.5
 #: Random seeds fit the picked model better by chance: by so many nats a class, and a tested seed.
@@ -33,8 +33,8 @@ SHARPNESS, NOISE = np.linspace(0, 1.75, 8), 0.3
 #: Seeds predict each other, so their errors come in groups and vary more than independent ones.
 DESIGN_EFFECT = 1.5
 #: A few known cases beside many others may be the clearest ones. So a class of m seeds, where the
-#: largest has M, gives up ``DOUBT × (1 / (m + 1) − 1 / (M + 1))`` of its probability.
-DOUBT = 0.8
+#: median has M, gives up ``DOUBT × (1 / (m + 1) − 1 / (M + 1))`` of its probability.
+DOUBT = 1.0
 #: A class gets this share of its expected size, of the nodes where it is so many times as probable
 #: as on average.
 LEAST_FOUND, LEAST_LIFT = 0.25, 2.0
@@ -59,7 +59,10 @@ class Tests(NamedTuple):
         """Return the likeliest β and b, and their likelihood. ``sizes`` counts random seeds."""
         (n, k, width), tested, classes = self.background.shape, self.evidence, self.classes
         centre = np.r_[_typical_weight(k), np.zeros(width - 1 + k)]
-        spread, one_hot = np.repeat(SPREADS, [1, width - 1, k]), np.eye(k)[classes]
+        spread, one_hot = (
+            np.repeat(np.divide(SPREADS, [1, 1, k**0.5]), [1, width - 1, k]),
+            np.eye(k)[classes],
+        )
 
         def evaluate(theta: Floats) -> tuple[float, float, Floats]:
             P = special.softmax(_logits(self.background, theta), axis=1)
@@ -111,12 +114,12 @@ def calibrated(evidence: Floats, tests: Tests, counts: Ints, priors: Floats | No
     for at, s in enumerate(SHARPNESS):
         shares = np.exp(log_probabilities(sample, s)).mean(axis=0) + 1e-100
         fit = tests.log_likelihood(log_probabilities(tests.evidence, s), shares)
-        log_posterior[at] += fit / DESIGN_EFFECT + (priors is None) * sizes @ np.log(shares)
+        log_posterior[at] += (fit + (priors is None) * sizes @ np.log(shares)) / DESIGN_EFFECT
     P = np.zeros((n, k))
     for s, weight in zip(SHARPNESS, special.softmax(log_posterior), strict=True):
         if weight > 1e-4:
             P += weight * np.exp(log_probabilities(evidence, s))
-    doubted = P * DOUBT * (1 / (counts + 1) - 1 / (counts.max() + 1))
+    doubted = P * DOUBT * (1 / (counts + 1) - 1 / (np.median(counts) + 1)).clip(0)
     P += np.outer(doubted.sum(axis=1), P.mean(axis=0)) - doubted
     return P / P.sum(axis=1, keepdims=True)
 

@@ -38,7 +38,7 @@ def inferred_factors(scores: Floats, counts: Ints, degree: Floats) -> Floats:
     if live.sum() < 2:
         return factors
     scores, mass, counts = scores[:, live], mass[live], counts[live]
-    contrast = _contrast(scores / mass)
+    contrast = contrast_of(scores / mass)
     seeded = counts / counts.sum()
     log_size = np.log(seeded) * seed_agreement(winning_shares(scores, contrast), counts)
 
@@ -74,7 +74,7 @@ def matching_factors(scores: Floats, priors: Floats) -> Floats:
     if live.sum() < 2:
         return factors
     normalised = scores[:, live] / mass[live]
-    contrast = _contrast(normalised)
+    contrast = contrast_of(normalised)
     votes, power = sharpened(normalised, contrast), SHARPNESS / contrast
     wanted, gain = priors[live] / priors[live].sum() * len(votes), np.ones(live.sum())
     for _ in range(MATCH_ROUNDS):
@@ -89,12 +89,12 @@ def matching_factors(scores: Floats, priors: Floats) -> Floats:
 def sharpened(scores: Floats, contrast: float | None = None) -> Floats:
     """Raise the scores to a power that makes them nearly decided votes, which sum to 1."""
     votes = scores / scores.max(axis=1, keepdims=True)
-    votes **= SHARPNESS / (contrast or _contrast(scores))
+    votes **= SHARPNESS / (contrast or contrast_of(scores))
     votes /= votes.sum(axis=1, keepdims=True)
     return votes
 
 
-def _contrast(scores: Floats) -> float:
+def contrast_of(scores: Floats) -> float:
     """Return the logarithm of the ratio between the median node's two best scores."""
     second, best = np.partition(scores, -2, axis=1)[:, -2:].T
     least, most = CONTRAST_RANGE
