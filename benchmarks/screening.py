@@ -122,6 +122,7 @@ def time():
     """Time a round on 2,000 abstracts, which are already TF-IDF."""
     texts = fetch("cora-text-data.txt").read_text().splitlines()[:2000]
     X = TfidfVectorizer(stop_words="english").fit_transform(texts)
+    X.sort_indices()  # As those of `read_network` are. Else `suggest_seeds` sorts a copy.
     y, rows = (np.arange(2000) % 10 == 0).astype(int), []
     for count in 20, 200, 600:
         ours, svm = (best_time(partial(f, X, y, np.arange(count)), 30) for f in (_ours, _svm))

@@ -68,7 +68,7 @@ def classify(data: Dataset, h: float, seeds: Ints, search: str, priors: Floats |
     training = Training(rows, one_hot - one_hot.mean(axis=0), used)
 
     smoothed, landmarks = features.smoothed(h), _landmarks(rows, seeds[rows], n)
-    sampled, learned = len(landmarks) < len(rows), {}
+    sampled, learned = len(rows) > 2 * MOST_LANDMARKS, {}
     if features.has_features and not features.A.nnz:
         learned = point_graphs(data, search) if data.is_table else {}
         offered = table_views(features, learned, landmarks, sampled)

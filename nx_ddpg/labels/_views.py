@@ -29,8 +29,8 @@ TABLE_PRIORS = {PLAIN: 0, LEARNED: 3, ANGULAR: 3, STANDARDISED: 0, "Laplacian": 
 
 class View(NamedTuple):
     source: str
-    #: The graph along which this view's scores are best propagated: that of one of the sources.
-    graph: str
+    #: The graph along which this view's scores are best propagated, if there is one.
+    graph: str | None
     #: Its weight before the seeds are heard, as a number of seeds.
     prior: float
     #: Columns at the landmarks, an operator, or a graph to propagate the seeds on.
@@ -42,14 +42,14 @@ def views(
 ) -> Iterator[View]:
     """Yield one view at a time, since each takes as much memory as nodes × landmarks.
 
-    If the landmarks are ``sampled`` from the seeds, the view of most detail is an operator.
+    If the landmarks are ``sampled`` from far more seeds, the view of most detail is an operator.
     """
     n, degree = len(smoothed), features.A.sum(axis=1)
     scale = sparse.diags_array((1 + degree) ** -0.5)
     step = (scale @ (features.A + sparse.eye_array(n)) @ scale).astype(np.float32)
     reach, doubt = _pagerank(step, _indicators(n, landmarks)), features.irrelevance()
     yield View(LINKS, LINKS, 3 * doubt, _pagerank(step, reach))
-    yield View(LINKS, FEATURES, 0, _like_degrees(features.A, degree, landmarks))
+    yield View(LINKS, None, 0, _like_degrees(features.A, degree, landmarks))
     if not features.has_features:
         yield View(LINKS, BOTH, 2, _cosines(smoothed, landmarks))
         return
