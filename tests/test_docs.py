@@ -24,6 +24,12 @@ OWN_FILES = {
     "works.csv": "id,title,abstract,referenced_works\n"
     "W1,Sparse graphs,Learning a graph,W2|W9\nW2,Graphs from data,A sparse graph,W3\n"
     "W3,Protein folding,Folding at scale,\nW4,Folding by simulation,A protein,W3|W9\n",
+    "review.csv": "id,title,abstract,decision\n"
+    + "".join(
+        f"p{k},{'Review' if k % 4 else 'Trial'} {k % 7}0,On drug {k % 5}0,"
+        f"{('exclude' if k % 4 else 'include') * (k < 10)}\n"
+        for k in range(40)
+    ),
     "links.csv": "citing,cited\np1,p2\np2,p3\np3,p4\np1,p4\n",
     "papers.csv": "id,title,abstract,topic\n"
     "p1,Sparse graphs,Learning a graph,graphs\np2,Graphs from data,A sparse graph,\n"

@@ -363,3 +363,11 @@ def test_auto_is_near_poisson_on_clean_communities_with_lopsided_seeds(sizes, co
     y = np.repeat(range(len(sizes)), sizes)
     seeds = {row: c for c, count in enumerate(counts) for row in np.flatnonzero(y == c)[:count]}
     assert accuracy(G, y, seeds) > max(accuracy(G, y, seeds, method="poisson") - 0.02, 0.9)
+
+
+def test_equal_numbers_of_seeds_do_not_make_equal_classes():
+    y, counts = np.repeat([0, 1], [900, 100]), []
+    for rng in map(np.random.default_rng, range(4)):
+        G = nd.ddpg_graph(rng.normal(size=(1000, 5)) + 2 * np.outer(y, np.eye(5)[0]))
+        counts.append(nd.propagate_labels(G, {row: y[row] for row in range(880, 920)}).labels.sum())
+    assert np.mean(counts) < 230
