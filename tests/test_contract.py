@@ -171,9 +171,7 @@ def test_result_types_are_exported_and_print_briefly():
 def test_estimators_take_the_keywords_that_their_errors_advise(estimator):
     for name, parameter in inspect.signature(nd.ddpg_matrix).parameters.items():
         if name not in ("data", "features", "nodelist"):
-            own = (
-                "auto" if (estimator, name) == (nd.DDPGClassifier, "metric") else parameter.default
-            )
-        assert estimator().get_params()[name] == own
+            chooses = (estimator, name) == (nd.DDPGClassifier, "metric")
+            assert estimator().get_params()[name] == ("auto" if chooses else parameter.default)
     with pytest.raises(nx.ExceededMaxIterations, match="max_iter"):
         estimator(max_iter=1, tol=1e-9).fit(X, np.arange(40) % 2)

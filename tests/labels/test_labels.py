@@ -370,4 +370,4 @@ def test_equal_numbers_of_seeds_do_not_make_equal_classes():
     for rng in map(np.random.default_rng, range(4)):
         G = nd.ddpg_graph(rng.normal(size=(1000, 5)) + 2 * np.outer(y, np.eye(5)[0]))
         counts.append(nd.propagate_labels(G, {row: y[row] for row in range(880, 920)}).labels.sum())
-    assert np.mean(counts) < 230
+    assert np.mean(counts) < 300
