@@ -46,7 +46,7 @@ def test_probabilities_are_near_those_of_bayes(call, share, gap):
 def test_noise_gives_the_classes_shares(call, shares):
     y = rng(0).choice(3, 900, p=shares)
     found = call(rng(1).normal(size=(900, 10)), dict(enumerate(y[:150])))
-    assert np.abs(found.probabilities[150:] - shares).to_numpy().mean() < 0.06
+    assert np.abs(found.probabilities.to_numpy()[150:] - shares).mean() < 0.06
     assert found.accuracy == pytest.approx(max(shares), abs=0.1)
 
 
