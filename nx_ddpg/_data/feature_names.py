@@ -12,6 +12,8 @@ import numpy as np
 FEATURE_NAMES = "feature_names"
 #: The graph attribute in which a reader says of which type those columns are.
 FEATURE_TYPE = "feature_type"
+#: The graph attribute that lists, as JSON text, the node attributes whose words they count.
+FEATURE_SOURCES = "feature_sources"
 
 
 def encode_names(names: Iterable[str | list[str]]) -> str:

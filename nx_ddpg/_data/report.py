@@ -6,7 +6,7 @@ The attribute `INDEX` lists the report's keys. It is JSON text, so it survives c
 import json
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import networkx as nx
 import numpy as np
@@ -65,6 +65,14 @@ def report_of(G: nx.Graph) -> Report:
         values = {key: G.graph[key] for key in G.graph.keys() & (_SOLVE_KEYS | _OTHER_KEYS)}
         return Report(values, EdgeNames("weight", origin="links_added" in values))
     return Report({})
+
+
+def origin_of(G: nx.Graph) -> Literal["given", "refined", "rewired", "learned", "built"]:
+    """Return where G's edges come from. The last two are a DDPG of points, and any other rule."""
+    made = report_of(G).values
+    if "links_given" in made:
+        return "rewired" if "links_added" in made else "refined"
+    return "learned" if "lam" in made else "built" if made else "given"
 
 
 def own_attributes(G: nx.Graph) -> dict[Any, Any]:

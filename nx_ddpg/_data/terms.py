@@ -15,6 +15,8 @@ from nx_ddpg._utils.arrays import Floats, Ints, Pairs, ranks_in_groups, row_bloc
 
 #: The terms that are listed for a pair or a community: about what a table's cell holds.
 LISTED_TERMS = 5
+#: The ε of `contrast`. A term that less than this share of a group has does not describe it.
+RARE = 0.04
 
 
 class Terms(NamedTuple):
@@ -34,15 +36,9 @@ class Terms(NamedTuple):
         return texts
 
     def telling(self, members: sparse.csr_array) -> list[list[str]]:
-        """Return the terms that set each group apart, given a row of ones for each.
-
-        A term that a share p of the group has, and q of the other nodes, scores ``p log(p / q)``.
-        """
-        counts = (members @ self.matrix).tocoo()
-        n, sizes = self.matrix.shape[0], members.sum(axis=1)[counts.row]
-        inside = counts.data / sizes
-        outside = (self.matrix.sum(axis=0)[counts.col] - counts.data + 1) / (n - sizes + 2)
-        return self._best(counts, inside * np.log(inside / outside))
+        """Return the terms that set each group apart, given a row of ones for each."""
+        scores = contrast(members, self.matrix)
+        return self._best(scores, scores.data)
 
     def _best(self, entries: sparse.coo_array, scores: Floats) -> list[list[str]]:
         order = np.lexsort((entries.col, -scores, entries.row))
@@ -51,6 +47,15 @@ class Terms(NamedTuple):
         for row, term in zip(entries.row[order].tolist(), entries.col[order].tolist(), strict=True):
             best[row].append(self.names[term])
         return best
+
+
+def contrast(members: sparse.csr_array, terms: sparse.csr_array) -> sparse.coo_array:
+    """Score ``p log((p + ε) / (q + ε))`` for a term that a share p of a group has, and q of the rest."""
+    counts = (members @ terms).tocoo()
+    sizes = members.sum(axis=1)[counts.row]
+    inside = counts.data / sizes
+    outside = (terms.sum(axis=0)[counts.col] - counts.data) / (terms.shape[0] - sizes).clip(1)
+    return sparse.coo_array((inside * np.log((inside + RARE) / (outside + RARE)), counts.coords), counts.shape)
 
 
 def read_terms(data: Dataset, names: Iterable[str] | None) -> Terms | None:

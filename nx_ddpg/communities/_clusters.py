@@ -33,9 +33,11 @@ class Clusters(NamedTuple):
     labels: Ints
     #: How clearly they stand apart.
     score: float
+    #: The graph that was divided.
+    W: sparse.csr_array
 
 
-def table_clusters(data: Dataset, k: int | None, search: str, seed: int) -> tuple[Ints, str]:
+def table_clusters(data: Dataset, k: int | None, search: str, seed: int) -> tuple[Clusters, str]:
     """Cluster the rows under the plain and the learned metric. Return the clearer, and its name."""
     X, found = data.points[data.order], {}
     for name, Z in ("sqeuclidean", X), ("learned", learned_map(X).apply(X)):
@@ -46,7 +48,7 @@ def table_clusters(data: Dataset, k: int | None, search: str, seed: int) -> tupl
         joins = apart.matrix(BRIDGE * lengths.min(initial=1) / lengths, len(Z))
         found[name] = clusters(pairs.matrix(weights, len(Z)) + joins, k, seed)
     best = max(found, key=lambda name: found[name].score)
-    return found[best].labels, best
+    return found[best], best
 
 
 def clusters(W: sparse.csr_array, k: int | None, seed: int) -> Clusters:
@@ -55,7 +57,7 @@ def clusters(W: sparse.csr_array, k: int | None, seed: int) -> Clusters:
     while k and tiles.max() + 1 < min(k, np.count_nonzero(tiles != UNPLACED)):
         tiles = leiden(W, seed, resolution := 2 * resolution)
     if (count := int(tiles.max()) + 1) < 2:
-        return Clusters(tiles, 0)
+        return Clusters(tiles, 0, W)
     merges, cuts, modularities = _merge_all(membership(tiles) @ W @ membership(tiles).T)
     cuts = np.minimum.accumulate(cuts)
     cuts += NEGLIGIBLE * cuts[0] or 1
@@ -64,7 +66,7 @@ def clusters(W: sparse.csr_array, k: int | None, seed: int) -> Clusters:
     group = np.arange(count)
     for kept, gone in merges[:steps]:
         group[group == gone] = kept
-    return Clusters(np.append(group, UNPLACED)[tiles], float(scores[min(steps, count - 2)]))
+    return Clusters(np.append(group, UNPLACED)[tiles], float(scores[min(steps, count - 2)]), W)
 
 
 def _merge_all(between: sparse.csr_array) -> tuple[list[tuple[int, int]], Floats, Floats]:

@@ -127,10 +127,10 @@ def by_size(labels: Ints) -> Ints:
     return numbered
 
 
-def membership(labels: Ints) -> sparse.csr_array:
+def membership(labels: Ints, count: int | None = None) -> sparse.csr_array:
     """Return a row for each community, with ones at its nodes."""
     nodes = np.flatnonzero(labels != UNPLACED)
-    shape = labels.max() + 1, len(labels)
+    shape = count or labels.max() + 1, len(labels)
     return sparse.csr_array((np.ones(len(nodes)), (labels[nodes], nodes)), shape)
 
 

@@ -4,39 +4,45 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
+from typing import Any
 
 import networkx as nx
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from nx_ddpg._data.comparison import share_or_auto
 from nx_ddpg._data.dataset import Dataset
 from nx_ddpg._data.frames import node_index
-from nx_ddpg._data.report import report_of
+from nx_ddpg._data.report import origin_of
 from nx_ddpg._data.solving import solving
-from nx_ddpg._data.terms import Terms, read_terms
-from nx_ddpg._data.titles import shortened, title_of
+from nx_ddpg._data.communities import COMMUNITY
+from nx_ddpg.communities._partition import UNPLACED
+from nx_ddpg.communities._summary import summarise
+from nx_ddpg.communities._updates import read_start, updated
 from nx_ddpg._solver.options import SEARCHES
-from nx_ddpg._utils.arrays import Floats, Ints, ranks_in_groups
+from nx_ddpg._utils.arrays import Floats, Ints
 from nx_ddpg._utils.checks import one_of, positive_integer, positive_number
 from nx_ddpg.communities import _partition as partition
 from nx_ddpg.communities._clusters import clusters, table_clusters
-from nx_ddpg.typing import Auto, ColumnTypes, FeaturesLike, GraphLike, Missing, Search
-
-#: The typical nodes that are listed, and the terms and the characters that fit a legend.
-TYPICAL_NODES, NAME_TERMS, NAME_WIDTH = 3, 3, 50
+from nx_ddpg.typing import Auto, ColumnTypes, FeaturesLike, GraphLike, LabelsLike, Missing, Search
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Communities:
-    """The result of `find_communities`. Communities are numbered from 0, the largest first."""
+    """The result of `find_communities`.
+
+    Communities are numbered from 0, the largest first. After an update they keep their numbers.
+    """
 
     #: A Series of each node's community, or -1 if it has neither links nor features.
     labels: pd.Series
     #: A DataFrame by community, with its ``size``, a unique ``name``, and lists of its most telling
-    #: ``terms`` and most ``typical`` nodes.
+    #: ``terms`` and most ``typical`` nodes. Papers also give its ``most_cited`` nodes, and its
+    #: ``first_year``, ``median_year`` and ``last_year``. An update counts its ``new`` nodes.
     summary: pd.DataFrame
-    #: The ``method``, the ``weight`` that was read, and how the features were read.
+    #: The ``method``, the ``weight`` that was read, and how the features were read. An update adds
+    #: ``nodes_new``, ``nodes_gone``, ``nodes_moved``, ``communities_new`` and ``communities_gone``.
     report: dict[str, object]
 
     def __repr__(self) -> str:
@@ -50,6 +56,7 @@ def find_communities(
     n_communities: int | None = None,
     *,
     resolution: float | None = None,
+    start: LabelsLike | nx.Graph | None = None,
     weight: str | None = "weight",
     feature_names: Iterable[str] | None = None,
     smoothing: float | Auto = "auto",
@@ -76,6 +83,11 @@ def find_communities(
         How many to find. By default the data decides.
     resolution : float, optional
         Modularity's resolution, by default 1. A larger one gives more and smaller communities.
+    start : Communities, graph, or numbers by node, optional
+        Earlier communities to update, or a graph whose nodes have ``community`` and
+        ``community_name``. They keep their numbers and names, and a node leaves one only if it is
+        tied three times as strongly to another. A group of mostly new nodes gets a new number.
+        A larger `n_communities` adds communities in any case.
     weight : str or None
         The edge attribute by which links count for more, as ``strength`` in `smooth_features`.
     feature_names : list of str, optional
@@ -91,8 +103,8 @@ def find_communities(
     Returns
     -------
     Communities
-        ``labels`` by node, and a ``summary`` by community. A community is named by its terms if
-        the columns have names, and else by the title of its most typical node.
+        ``labels`` by node, and a ``summary`` by community. A community is named by phrases of
+        the nodes' texts, or by the features' columns, or else by its most typical node.
 
     Raises
     ------
@@ -116,8 +128,11 @@ def find_communities(
       components are joined last. A table is tried under the plain and the learned metric.
       Setting `resolution` or `smoothing` treats points as a network.
 
-    A term is a word that is present, a category such as "city: Paris", or a measurement in the top
-    or bottom quarter, such as "high income".
+    The terms are phrases and authors' keywords, from the texts that `read_network` made the
+    features of. No phrase stands for two communities, and no word twice for one. Other features
+    with named columns give words, categories such as "city: Paris", and measurements in the top or
+    bottom quarter, such as "high income". Without names, the nodes' titles, ``abstract``,
+    ``keywords`` and ``text`` give the phrases.
 
     References
     ----------
@@ -141,57 +156,50 @@ def find_communities(
         raise ValueError("smoothing and missing have no effect without features")
     strength = "auto" if weight == "weight" else weight
     data = Dataset.of(G, features, nodelist, missing, column_types, strength, references)
+    earlier = None if start is None else read_start(data.G, start)
     with solving(n_jobs):
         report = {"method": "leiden", "weight": data.weight} | data.report
-        order, trust, made = data.order, 1.0, report_of(data.G).values
-        W = data.relations[order][:, order].sorted_indices()
-        as_points = resolution is None and h is None
-        if as_points and "lam" in made and "links_given" not in made:
-            labels, report["method"] = clusters(W, k, seed).labels, "merging"
-        elif as_points and data.is_table:
-            labels, report["metric"] = table_clusters(data, k, search, seed)
-            Z, trust, report["method"] = data.prepared.broad[order], 0.0, "merging"
-        else:
-            if features is not None or k is not None:
-                h = data.prepared.smoothing() if h is None else h
-                Z = data.prepared.smoothed(h)[order]
-            if features is not None:
-                report["smoothing"], trust = h, data.prepared.irrelevance()
-                W = partition.affinities(W, trust, Z, search, seed)
-            if k is None:
-                labels = partition.leiden(W, seed, resolution or 1.0)
-            else:
-                labels, report["method"] = partition.into_k(W, Z, k, trust, seed)
-    by_links = trust > partition.MAINLY
-    typicality = partition.inner_degree(labels, W) if by_links else partition.centrality(labels, Z)
-    labels, typicality = partition.by_size(labels[np.argsort(order)]), typicality[np.argsort(order)]
-    if k is not None and labels.max() + 1 < k:
+        labels, W, Z, decided = _divide(data, k, resolution, h, search, seed)
+    if k is not None and (found := len(set(labels) - {UNPLACED})) < k:
         raise ValueError(
             f"n_communities is {k:,}, but the links and features tell only "
-            f"{labels.max() + 1:,} groups of nodes apart"
+            f"{found:,} groups of nodes apart"
         )
-    summary = _summary(data.G, labels, typicality, read_terms(data, feature_names))
-    return Communities(pd.Series(labels, node_index(data.G), name="community"), summary, report)
+    back = np.argsort(data.order)
+    if earlier is not None:
+        labels = updated(W, earlier.labels[data.order], labels, max(earlier.names) + 1, k)
+        decided |= earlier.changes(labels[back])
+    typicality = partition.inner_degree(labels, W) if Z is None else partition.centrality(labels, Z)
+    labels = labels[back] if earlier else partition.by_size(labels[back])
+    summary = summarise(data, labels, typicality[back], feature_names, earlier, seed)
+    by_node = pd.Series(labels, node_index(data.G), name=COMMUNITY)
+    return Communities(by_node, summary, report | decided)
 
 
-def _summary(G: nx.Graph, labels: Ints, typicality: Floats, terms: Terms | None) -> pd.DataFrame:
-    members, nodes = partition.membership(labels), list(G)
-    typical: list[list[Hashable]] = [[] for _ in range(members.shape[0])]
-    order = np.lexsort((-typicality, labels))
-    order = order[labels[order] != partition.UNPLACED]
-    for row in order[ranks_in_groups(labels[order]) < TYPICAL_NODES]:
-        typical[labels[row]].append(nodes[row])
-    telling = terms.telling(members) if terms else [[] for _ in typical]
-    names = pd.Series(
-        [
-            ", ".join(words[:NAME_TERMS])
-            if terms and terms.named and words
-            else "around " + shortened(title_of(G, node), NAME_WIDTH)
-            for words, (node, *_) in zip(telling, typical, strict=True)
-        ],
-        dtype=object,
-    )
-    names = names.mask(names.duplicated(keep=False), names + names.index.map(" ({})".format))
-    sizes = np.diff(members.indptr)
-    table = pd.DataFrame({"size": sizes, "name": names, "terms": telling, "typical": typical})
-    return table.rename_axis("community")
+def _divide(
+    data: Dataset, k: int | None, resolution: float | None, h: float | None, search: str, seed: int
+) -> tuple[Ints, sparse.csr_array, Floats | None, dict[str, Any]]:
+    """Return the communities, the graph and any vectors that they rest on, and what was decided.
+
+    The nodes are in ``data.order``.
+    """
+    order, Z, trust = data.order, None, 1.0
+    W = data.relations[order][:, order].sorted_indices()
+    as_points = resolution is None and h is None
+    if as_points and origin_of(data.G) == "learned":
+        return clusters(W, k, seed).labels, W, None, {"method": "merging"}
+    if as_points and data.is_table:
+        found, metric = table_clusters(data, k, search, seed)
+        return found.labels, found.W, data.prepared.broad[order], {"method": "merging", "metric": metric}
+    decided: dict[str, Any] = {}
+    if data.features is not None or k is not None:
+        h = data.prepared.smoothing() if h is None else h
+        Z = data.prepared.smoothed(h)[order]
+        if data.features is not None:
+            decided["smoothing"], trust = h, data.prepared.irrelevance()
+            W = partition.affinities(W, trust, Z, search, seed)
+    if k is None or Z is None:
+        labels = partition.leiden(W, seed, resolution or 1.0)
+    else:
+        labels, decided["method"] = partition.into_k(W, Z, k, trust, seed)
+    return labels, W, None if trust > partition.MAINLY else Z, decided

@@ -5,7 +5,7 @@ from collections.abc import Collection, Hashable
 
 import networkx as nx
 
-from nx_ddpg._data.feature_names import FEATURE_NAMES, FEATURE_TYPE
+from nx_ddpg._data.feature_names import FEATURE_NAMES, FEATURE_SOURCES, FEATURE_TYPE
 from nx_ddpg._utils.checks import abbreviated
 from nx_ddpg.io.formats.matrices import node_vectors
 from nx_ddpg.io.ids import id_key
@@ -15,6 +15,7 @@ from nx_ddpg.io.tables.table import are_integers, nodes_by_text
 
 _ABOUT_FEATURES = (
     FEATURE_NAMES,
+    FEATURE_SOURCES,
     FEATURE_TYPE,
     FEATURE_TEXTS,
     "empty_texts",

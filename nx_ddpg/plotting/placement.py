@@ -17,6 +17,10 @@ from scipy.spatial import KDTree
 
 from nx_ddpg._data.weights import weight_matrix
 from nx_ddpg._utils.arrays import Floats, Ints
+from nx_ddpg._data.dataset import Dataset
+from nx_ddpg._data.references import REFERENCES
+from nx_ddpg._data.report import origin_of
+from nx_ddpg.communities._partition import affinities
 from nx_ddpg.io.formats.appearance import node_positions
 from nx_ddpg.plotting import forces
 from nx_ddpg.typing import FeaturesLike, Seed
@@ -36,6 +40,7 @@ SETTLED_SPREAD = 16
 def layout(
     G: nx.Graph,
     *,
+    features: FeaturesLike | None = "auto",
     start: FeaturesLike | None = None,
     weight: str | None = "weight",
     seed: Seed = 0,
@@ -49,6 +54,10 @@ def layout(
     Parameters
     ----------
     G : nx.Graph
+    features : "auto", None, or as in `smooth_features`
+        With features, each node is drawn to its nearest by links and features together, so one
+        without links stands among its like. "auto" takes the attribute ``features`` if the nodes
+        have it, unless the edges were made from it, as by `ddpg_graph` or `rewire_graph`.
     start : mapping, DataFrame or str, optional
         Earlier coordinates by node, in any units, or the name of their attribute. The picture keeps
         their shape as far as the links allow. A mapping may lack nodes and have others. A new node
@@ -74,9 +83,9 @@ def layout(
     >>> layout(nx.path_graph("abcd"), start=earlier)["d"].shape
     (2,)
     """
-    W = weight_matrix(G, weight)
     if not len(G):
         return {}
+    W = _attractions(G, features, weight)
     component = csgraph.connected_components(W, directed=False)[1]
     order = np.argsort(component, kind="stable")
     W, sizes, rng = W[order][:, order], np.bincount(component), np.random.default_rng(seed)
@@ -87,6 +96,30 @@ def layout(
         z[order] = _continued(W, sizes, _earlier_positions(G, start)[order], rng)
     z -= z.mean()
     return dict(zip(G, np.column_stack([z.real, z.imag]), strict=True))
+
+
+def _attractions(G: nx.Graph, features: FeaturesLike | None, weight: str | None) -> sparse.csr_array:
+    """Return the links' weights, or with features the graph that `find_communities` divides."""
+    W = weight_matrix(G, weight)
+    if isinstance(features, str) and features == "auto":
+        features = "features" if needs_features(G) and _has_vectors(G) else None
+    if features is None:
+        return W
+    data = Dataset(G, features, None, "infer", "auto", "auto" if weight == "weight" else weight, REFERENCES)
+    prepared, order = data.prepared, data.order
+    Z, back = prepared.smoothed(prepared.smoothing())[order], np.argsort(order)
+    A = data.relations[order][:, order].sorted_indices()
+    return affinities(A, prepared.irrelevance(), Z, "auto", 0)[back][:, back]
+
+
+def needs_features(G: nx.Graph) -> bool:
+    """Whether G's edges were not already chosen to join the nodes of similar features."""
+    return origin_of(G) in ("given", "refined")
+
+
+def _has_vectors(G: nx.Graph) -> bool:
+    vectors = (vector for _, vector in G.nodes(data="features") if vector is not None)
+    return isinstance(next(vectors, None), np.ndarray | sparse.sparray)
 
 
 def _fresh(W: sparse.csr_array, sizes: Ints, rng: np.random.Generator) -> np.ndarray:

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from nx_ddpg._data.feature_names import FEATURE_NAMES, FEATURE_TYPE, encode_names
+from nx_ddpg._data.feature_names import FEATURE_NAMES, FEATURE_SOURCES, FEATURE_TYPE, encode_names
 from nx_ddpg._data.points import as_matrix
 from nx_ddpg._utils.arrays import Matrix
 from nx_ddpg._utils.checks import abbreviated
@@ -227,6 +227,7 @@ def table_features(
     about = {
         FEATURE_NAMES: encode_names(words.vocabulary),
         FEATURE_TYPE: "word",
+        FEATURE_SOURCES: text and encode_names(text),
         "empty_texts": int((np.diff(words.matrix.indptr) == 0).sum()),
         "placeholder_texts": words.placeholders.total(),
         "placeholders": words.placeholders and encode_names(words.placeholders),

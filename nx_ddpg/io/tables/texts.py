@@ -12,7 +12,8 @@ from scipy import sparse
 from nx_ddpg._data.points import as_matrix
 from nx_ddpg._features.words import tf_idf
 from nx_ddpg.io.tables.table import Table, cell_text
-from nx_ddpg.io.words import stop_list, words_of
+from nx_ddpg._data.text import stop_list, words_of
+from nx_ddpg._data.boilerplate import without_boilerplate
 
 #: What databases write in place of a text.
 _PLACEHOLDER = re.compile(
@@ -40,7 +41,7 @@ def text_features(
         texts = table.texts(name)
         blank = set(filter(_PLACEHOLDER.fullmatch, texts) if placeholders is None else placeholders)
         ignored.update(text for text in texts if text and text in blank)
-        columns.append(["" if text in blank else text for text in texts])
+        columns.append(["" if text in blank else without_boilerplate(text) for text in texts])
     if not any(map(any, columns)):
         held = f", apart from {next(iter(ignored))!r}" if ignored else ""
         raise ValueError(f"the column {' and '.join(map(repr, names))} is empty{held}")

@@ -10,8 +10,8 @@ import regex
 
 _ASCII_WORD = re.compile(r"\w\w+")
 #: Scripts that put no spaces between words.
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-_WORD = regex.compile(rf"(?V1)([[{_UNSPACED}]&&\w]+)|([\w--[{_UNSPACED}]]{{2,}})")
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_WORD = regex.compile(rf"(?V1)([[{UNSPACED}]&&\w]+)|([\w--[{UNSPACED}]]{{2,}})")
 #: Only markup has a closing or an empty tag. In other texts, < is a sign.
 _MARKUP = re.compile(r"</\w|<(?:br|p)\s*/?>|<\w[^<>]*/>", re.IGNORECASE)
 #: Words of scikit-learn's English stop list that say something about a subject.
@@ -20,12 +20,15 @@ _CONTENT_WORDS = """amount back bill bottom call con cry de describe detail empt
     show side sincere system take thick thin top"""
 
 
+def without_markup(text: str) -> str:
+    if "<" in text and _MARKUP.search(text):
+        return _Text.of(text)
+    return html.unescape(text) if "&" in text else text
+
+
 def words_of(text: str) -> list[str]:
     """Return the words without case and markup. A script without spaces gives pairs of letters."""
-    if "<" in text and _MARKUP.search(text):
-        text = _Text.of(text)
-    elif "&" in text:
-        text = html.unescape(text)
+    text = without_markup(text)
     if text.isascii():
         return _ASCII_WORD.findall(text.lower())
     # Folding İ leaves a combining dot on the i.
