@@ -2,8 +2,8 @@
 
 import re
 
-_SECTION = r"""(?:(?:research|practical|social|managerial|theoretical|main|principal|study|key|trial)
-    \ )?(?:aim|approach|background|conclusion|context|contribution|design|discussion|finding
+_SECTION = r"""(?:(?:research|practical|social|managerial|theoretical|main|principal|study|key
+    |trial)\ )?(?:aim|approach|background|conclusion|context|contribution|design|discussion|finding
     |funding|implication|importance|interpretation|intervention|introduction|limitation|material
     |measurement|method|methodology|motivation|objective|originality|outcomes?\ measure|outcome
     |participant|patient|purpose|registration|relevance|result|setting|significance|subject
@@ -15,7 +15,8 @@ _BARE_HEADING = re.compile(rf"(?ix){_HEADING}")
 _SURE_HEADING = re.compile(r"originality ?/ ?value|methodology ?/ ?approach")
 _SIGN = r"(?:copyright:? )?(?:©|\(c\) ?(?:19|20)\d\d\b)"
 _CLOSING_NOTICE = re.compile(
-    rf"(?i)(?<=[\s.])(?:crown )?{_SIGN}|(?<=\. )(?:published by|all rights reserved|copyright \d{{4}})"
+    rf"(?i)(?<=[\s.])(?:crown )?{_SIGN}"
+    r"|(?<=\. )(?:published by|all rights reserved|copyright \d{4})"
 )
 #: Scopus puts the notice first, and its last stop right before the text or a capitalised word.
 _OPENING_NOTICE = re.compile(

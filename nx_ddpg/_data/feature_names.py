@@ -20,6 +20,13 @@ def encode_names(names: Iterable[str | list[str]]) -> str:
     return json.dumps(list(names), separators=(",", ":"))
 
 
+def feature_sources(G: nx.Graph) -> list[str]:
+    """Return the node attributes whose words are the nodes' ``features``, as far as G says."""
+    with suppress(KeyError, TypeError, ValueError):
+        return list(map(str, json.loads(G.graph[FEATURE_SOURCES])))
+    return []
+
+
 def feature_names(G: nx.Graph) -> list[str] | None:
     """Return a name for each column of the nodes' ``features``, or None if G has none that fit."""
     vectors = (vector for _, vector in G.nodes(data="features") if vector is not None)

@@ -75,6 +75,11 @@ def origin_of(G: nx.Graph) -> Literal["given", "refined", "rewired", "learned", 
     return "learned" if "lam" in made else "built" if made else "given"
 
 
+def needs_features(G: nx.Graph) -> bool:
+    """Whether G's edges were not already chosen to join the nodes of similar features."""
+    return origin_of(G) in ("given", "refined")
+
+
 def own_attributes(G: nx.Graph) -> dict[Any, Any]:
     """Return ``G.graph`` without the report."""
     reported = report_of(G).values

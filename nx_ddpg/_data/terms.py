@@ -50,12 +50,14 @@ class Terms(NamedTuple):
 
 
 def contrast(members: sparse.csr_array, terms: sparse.csr_array) -> sparse.coo_array:
-    """Score ``p log((p + ε) / (q + ε))`` for a term that a share p of a group has, and q of the rest."""
+    """Score ``p log((p + ε) / (q + ε))`` if a share p of a group has a term, and q of others."""
     counts = (members @ terms).tocoo()
     sizes = members.sum(axis=1)[counts.row]
     inside = counts.data / sizes
     outside = (terms.sum(axis=0)[counts.col] - counts.data) / (terms.shape[0] - sizes).clip(1)
-    return sparse.coo_array((inside * np.log((inside + RARE) / (outside + RARE)), counts.coords), counts.shape)
+    return sparse.coo_array(
+        (inside * np.log((inside + RARE) / (outside + RARE)), counts.coords), counts.shape
+    )
 
 
 def read_terms(data: Dataset, names: Iterable[str] | None) -> Terms | None:

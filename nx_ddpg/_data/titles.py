@@ -7,14 +7,16 @@ import networkx as nx
 import pandas as pd
 
 from nx_ddpg._data.attributes import unused_name
+from nx_ddpg._data.feature_names import feature_sources
 
 #: Attributes that caption a node, in order of preference.
 TITLES = ("title", "Title", "name", "Name", "Label")
 
 
 def title_of(G: nx.Graph, node: Hashable, shown: Iterable[str] = ()) -> str:
-    """Return a node's title, or else the first of the shown attributes that is text, or its id."""
-    titles = (G.nodes[node].get(name) for name in (*TITLES, *shown))
+    """Return a node's title, or else its first text that is shown or gave features, or its id."""
+    names = *TITLES, *shown, *feature_sources(G)
+    titles = (G.nodes[node].get(name) for name in names)
     return next((text for text in titles if isinstance(text, str) and text.strip()), str(node))
 
 

@@ -30,7 +30,7 @@ from nx_ddpg.cli.options import (
     options.REFERENCES,
     *SEARCHING,
 )
-@click.option("--summary", metavar="FILE", help="List each community's size, name and terms.")
+@click.option("--summary", metavar="FILE", help="List each community's name, years and papers.")
 @click.option("--links-only", is_flag=True, help="Ignore the nodes' features.")
 def communities(job: Job, summary: str | None, links_only: bool) -> None:
     """Divide a network into communities, and name them.
@@ -39,36 +39,34 @@ def communities(job: Job, summary: str | None, links_only: bool) -> None:
 
     \b
     Examples:
-      nx-ddpg communities cora -k 7 -o cora.png
+      nx-ddpg communities savedrecs.txt -o map.html -o topics.graphml --summary topics.csv
+      nx-ddpg communities savedrecs.txt newer.txt --start topics.graphml -o map.html
       nx-ddpg communities links.csv --features papers.csv --text abstract --summary topics.csv
     """
+    from nx_ddpg._data.communities import COMMUNITY, community_attributes, community_names
     from nx_ddpg._data.titles import title_of
-    from nx_ddpg.cli.summaries import PRINTED_ROWS, file_facts, file_lines, printed
+    from nx_ddpg.cli.summaries import community_summary
     from nx_ddpg.io.node_attributes import set_attributes
 
     job.check_side_table("summary", summary)
-    source, outputs = job.start()
-    G, features = source.graph, None if links_only else source.optional_features
-    found = nd.find_communities(G, features, **job.method, **({} if links_only else job.inference))
+    source, outputs = job.start(updates=True)
+    G, method = source.graph, job.method | ({} if links_only else job.inference)
+    if links_only:
+        outputs.features = None
+    if outputs.earlier is not None and community_names(outputs.earlier, COMMUNITY) is not None:
+        method["start"] = outputs.earlier
+    found = nd.find_communities(G, outputs.features, **method)
     names = found.labels.map(found.summary["name"])
-    table = found.labels.to_frame().assign(community_name=names)
-    outputs.table(table)
-    set_attributes(G.nodes, {name: column.dropna().to_dict() for name, column in table.items()})
-    outputs.graph(G, "community_name" if len(found.summary) else None, formats=WHOLE_GRAPHS)
-    if summary:
-        readable = found.summary.assign(
-            terms=found.summary["terms"].map(", ".join),
-            typical=[
-                "; ".join(title_of(G, u, outputs.show or ()) for u in some)
-                for some in found.summary["typical"]
-            ],
-        )
-        outputs.rows(readable.reset_index(), summary)
+    outputs.table(found.labels.to_frame().assign(community_name=names))
+    set_attributes(G.nodes, community_attributes(found))
+    outputs.graph(G, COMMUNITY, formats=WHOLE_GRAPHS)
 
-    facts = {**file_facts(G), **found.report, "nodes": len(G), "communities": len(found.summary)}
-    facts["unplaced"] = int(names.isna().sum())
-    line = "Nodes: {nodes:,}   communities: {communities:,}   in none: {unplaced:,}   by: {method}"
-    lines = [*file_lines(facts), line.format(**facts)]
-    for size, name in found.summary[["size", "name"]].head(PRINTED_ROWS).to_numpy():
-        lines.append(f"{size:>9,}  {printed(name)}")
-    outputs.summary(lines, facts)
+    def titles(nodes: list) -> str:
+        return "; ".join(title_of(G, node, outputs.show or ()) for node in nodes)
+
+    readable = found.summary.assign(terms=found.summary["terms"].map(", ".join)).reset_index()
+    for column in {"typical", "most_cited"} & set(readable):
+        readable[column] = readable[column].map(titles)
+    if summary:
+        outputs.rows(readable, summary)
+    outputs.summary(*community_summary(G, found, readable))

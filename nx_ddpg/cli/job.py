@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
@@ -39,7 +40,12 @@ class Job(NamedTuple):
         return {"missing": "infer"} if self.files.get("missing") == "infer" else {}
 
     def start(
-        self, *, formats: tuple[str, ...] | None = None, points: bool = False, numeric: bool = False
+        self,
+        *,
+        formats: tuple[str, ...] | None = None,
+        points: bool = False,
+        numeric: bool = False,
+        updates: bool = False,
     ) -> tuple[Source, Outputs]:
         """Check the outputs, and then load the source."""
         from nx_ddpg._data.titles import shown_attributes
@@ -47,10 +53,12 @@ class Job(NamedTuple):
         from nx_ddpg.cli.outputs import Outputs
 
         outputs = Outputs(**self.out)
-        outputs.check(formats or self.formats, self.inputs)
+        outputs.check(formats or self.formats, self.inputs, updates=updates)
         mixed = self.method.get("metric") == "gower" and not numeric
         source = load(self.sources, self.files, points=points, mixed=mixed)
         outputs.source, outputs.show = source.graph, shown_attributes(source.graph, outputs.show)
+        outputs.features = source.optional_features
+        outputs.heading = source.graph.name or ", ".join(Path(path).name for path in self.sources)
         return source, outputs
 
     def check_side_table(self, name: str, path: str | None) -> None:

@@ -144,13 +144,14 @@ def suggest_seeds(job: Job, n: int, target: str | None) -> None:
 
     from nx_ddpg._data.frames import node_index
     from nx_ddpg._data.labels import as_labels
+    from nx_ddpg._data.report import origin_of
     from nx_ddpg._data.titles import title_of
     from nx_ddpg.cli.summaries import PRINTED_ROWS, file_facts, file_lines, printed
 
     source, outputs = job.start()
     G, features, name = source.graph, source.optional_features, source.labels
     known = as_labels(G, name, _unlabeled(job, source)).by_node if name else {}
-    if target is None and "lam" in G.graph:
+    if target is None and origin_of(G) in ("learned", "refined", "rewired"):
         features = None  # A learned graph's edges already say what its features do.
     label = None if target is None else _class_named(target, known)
     if label is not None and len(known) < len(G):

@@ -7,7 +7,7 @@ import click
 
 Options: TypeAlias = tuple[click.Option, ...]
 
-IMAGES, MAPS = (".png", ".svg", ".pdf", ".jpg"), (".html",)
+IMAGES, MAPS = (".png", ".svg", ".pdf", ".jpg"), (".html", ".json")
 PICTURES = IMAGES + MAPS
 TABLES = (".csv", ".tsv", ".txt", ".parquet")
 WHOLE_GRAPHS = (".graphml", ".gexf", ".gml")
@@ -196,14 +196,14 @@ FILES = (
 
 
 START = option(
-    "--start", metavar="FILE", help="Keep the shape of the layout that this graph file holds."
+    "--start", metavar="FILE", help="An earlier graph file, whose layout and communities to keep."
 )
 GRAPH_FILE = (
     option(
         "--layout/--no-layout",
         default=None,
-        help="Store positions and colours, for Gephi.  [default: after refine or rewire, and for "
-        "exports, unless the nodes have positions]",
+        help="Store positions and colours, for Gephi.  [default: after refine, rewire and "
+        "communities, and for exports, unless the nodes have positions]",
     ),
     START,
     option(

@@ -16,6 +16,8 @@ import pandas as pd
 
 import nx_ddpg as nd
 from nx_ddpg._data.attributes import unused_name
+from nx_ddpg._data.communities import COMMUNITY, community_names
+from nx_ddpg._data.report import needs_features
 from nx_ddpg._data.titles import with_node_columns
 from nx_ddpg.cli.options import GRAPHS, IMAGES, MAPS, PICTURES, TABLES, WHOLE_GRAPHS
 from nx_ddpg.io import export
@@ -40,11 +42,19 @@ class Outputs:
     show: Sequence[str] | None = None
     source: nx.Graph = field(default_factory=nx.Graph)
     written: list[str] = field(default_factory=list)
-    #: The positions in the file ``start``, by the text of each node.
-    earlier: dict[str, list[float]] | None = None
+    #: The features that a layout uses, and the heading of a map.
+    features: FeaturesLike | None = None
+    heading: str | None = None
+    #: The graph in the file ``start``.
+    earlier: nx.Graph | None = None
 
-    def check(self, formats: Collection[str], inputs: Iterable[str | None]) -> None:
-        """Raise, before any work is done, if an output could not be written."""
+    def check(
+        self, formats: Collection[str], inputs: Iterable[str | None], *, updates: bool = False
+    ) -> None:
+        """Raise, before any work is done, if an output could not be written.
+
+        A verb that ``updates`` communities has a use for ``start`` even without a layout.
+        """
         sources = [path for path in inputs if path and os.path.exists(path)]
         for path in self.paths:
             suffix = format_of(path)
@@ -54,16 +64,19 @@ class Outputs:
                 raise ValueError(f"{path} is also an input; choose another name")
             for suffixes, module, extra in (
                 (IMAGES, "matplotlib", "plot"),
-                (MAPS, "plotly", "plot"),
                 (".parquet", "pyarrow", "parquet"),
             ):
                 if suffix in suffixes and not find_spec(module):
                     raise ImportError(f"{path} needs {module}: pip install 'nx-ddpg[{extra}]'")
         if self.start is not None:
+            self.earlier = read_network(self.start)
+            if updates and community_names(self.earlier, COMMUNITY) is not None:
+                return
             laid_out = self.layout is not False and self.ending_in(WHOLE_GRAPHS)
             if not (laid_out or self.ending_in(PICTURES)):
                 raise ValueError("`start` goes with a graph file's layout, a picture or a map")
-            self.earlier = _positions_in_file(self.start)
+            if not stored_positions(self.earlier):
+                raise ValueError(f"{self.start} holds no positions; write it with --layout")
 
     def ending_in(self, formats: Collection[str]) -> list[str]:
         return [path for path in self.paths if format_of(path) in formats]
@@ -80,7 +93,8 @@ class Outputs:
         positions = cache(lambda: self.place(G))
         layout, omit = self.layout, self.omit_features
         if layout is None:
-            is_for_viewing = before is not None or "records" in G.graph
+            has_topics = community_names(G, labels) is not None
+            is_for_viewing = before is not None or "records" in G.graph or has_topics
             layout = self.start is not None or (is_for_viewing and not stored_positions(G))
         for path in self.ending_in(formats):
             placed = layout and format_of(path) in WHOLE_GRAPHS
@@ -98,10 +112,13 @@ class Outputs:
             self.drawing(G, labels, positions(), before)
 
     def place(self, G: nx.Graph) -> dict[Hashable, np.ndarray]:
-        if (earlier := self.earlier) is None:
-            return nd.plotting.layout(G)
-        start = {node: earlier[str(node)] for node in G if str(node) in earlier}
-        return nd.plotting.layout(G, start=start)
+        stored = {} if self.earlier is None else stored_positions(self.earlier)
+        earlier = {str(node): xy for node, xy in stored.items()}
+        start = (
+            {node: earlier[str(node)] for node in G if str(node) in earlier} if earlier else None
+        )
+        features = self.features if needs_features(G) else None
+        return nd.plotting.layout(G, features=features, start=start)
 
     def drawing(
         self,
@@ -117,12 +134,13 @@ class Outputs:
             self.picture(
                 lambda: nd.plotting.draw_refinement(before, G, labels, positions=positions)[0]
             )
-        for path in self.ending_in(MAPS):
+        if paths := self.ending_in(MAPS):
             figure = nd.plotting.draw_map(
-                G, labels, before=before, positions=positions, show=self.show
+                G, labels, before=before, positions=positions, show=self.show, heading=self.heading
             )
-            nd.plotting.write_map(figure, path)
-            self.written.append(path)
+            for path in paths:
+                nd.plotting.write_map(figure, path)
+            self.written += paths
 
     def table(self, table: pd.DataFrame, last: pd.DataFrame | None = None) -> None:
         """Write a table by node, with the shown attributes before the ``last`` columns."""
@@ -180,12 +198,6 @@ def stored_positions(G: nx.Graph) -> dict[Hashable, list[float]]:
     """Return the attributes ``x`` and ``y`` of the nodes that have them."""
     given = {node: [data.get("x"), data.get("y")] for node, data in G.nodes.items()}
     return {node: xy for node, xy in given.items() if all(isinstance(v, float) for v in xy)}
-
-
-def _positions_in_file(path: str) -> dict[str, list[float]]:
-    if not (stored := stored_positions(read_network(path))):
-        raise ValueError(f"{path} holds no positions; write it with --layout")
-    return {str(node): xy for node, xy in stored.items()}
 
 
 def _is_json(value: Any) -> bool:

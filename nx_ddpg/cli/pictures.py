@@ -40,7 +40,7 @@ def plot(job: Job, kind: str, before: str | None) -> None:
     """Draw a graph, its refinement, its adjacency, or its sparsity.
 
     SOURCE is as for refine: exports, a wiki, an edge list, a graph file or a data set. Nodes
-    are coloured by their predicted labels if they have any, and else by their labels.
+    are coloured by their communities or predicted labels, and else by their labels.
 
     \b
     Examples:
@@ -48,6 +48,7 @@ def plot(job: Job, kind: str, before: str | None) -> None:
       nx-ddpg plot refined.graphml --before links.csv -o change.png -o map.html
       nx-ddpg plot digits --kind sparsity --lam 0.01 --lam 0.1 --lam 1 -o sparsity.svg
     """
+    from nx_ddpg._data.communities import COMMUNITY, community_names
     from nx_ddpg.cli.inputs import Source, load
     from nx_ddpg.cli.outputs import stored_positions
     from nx_ddpg.cli.summaries import file_lines, graph_facts, graph_lines
@@ -70,8 +71,11 @@ def plot(job: Job, kind: str, before: str | None) -> None:
         lines = [f"lam {H.graph['lam']:g}: {H.number_of_edges():,} edges" for H in graphs]
         return outputs.summary(lines, {"nodes": len(G)})
 
-    predicted = None if "labels" in job.files else Source(G, label_name="predicted").labels
-    labels = predicted or source.labels
+    labels = source.labels
+    if "labels" not in job.files:
+        results = (Source(G, label_name=name).labels for name in ("predicted", COMMUNITY))
+        predicted, community = results
+        labels = community if community_names(G, COMMUNITY) else predicted or labels or community
     if kind == "adjacency":
         outputs.picture(lambda: nd.plotting.draw_adjacency(G, labels))
     else:

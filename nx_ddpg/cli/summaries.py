@@ -1,20 +1,26 @@
 """The summary of a result: a dictionary for ``--json``, and lines of text for the terminal."""
 
+from __future__ import annotations
+
 import json
 import re
 from textwrap import shorten
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import networkx as nx
 import pandas as pd
 
+import nx_ddpg as nd
 from nx_ddpg._data.feature_names import FEATURE_NAMES
 from nx_ddpg._data.links import links_of
 from nx_ddpg._data.report import DISSIMILARITIES, INDEX
 from nx_ddpg._data.titles import printable, shortened
 from nx_ddpg.io.counts import COUNTS, FILE_FACTS, MATCHES
 from nx_ddpg.io.formats.appearance import node_labels
-from nx_ddpg.labels.result import Classification, Propagation
+
+if TYPE_CHECKING:
+    from nx_ddpg.communities.find import Communities
+    from nx_ddpg.labels.result import Propagation
 
 #: The rows that the terminal shows, and the characters of a text in them.
 PRINTED_ROWS, PRINTED_WIDTH = 10, 45
@@ -117,7 +123,7 @@ def labelling_summary(G: nx.Graph, found: Propagation) -> tuple[list[str], dict[
         "Seeds: {seeds:,}   classes: {classes:,}".format(**facts),
         "Predicted: {predicted:,}   reached by no seed: {unreached:,}".format(**facts),
     ]
-    if isinstance(found, Classification):
+    if isinstance(found, nd.Classification):
         facts |= found.report
         for name, (accuracy, weight) in found.evidence.iterrows():
             key = re.sub(r"\W+", "_", str(name))
@@ -138,6 +144,26 @@ def labelling_summary(G: nx.Graph, found: Propagation) -> tuple[list[str], dict[
     lines += shown.rename_axis(None).to_string(formatters=formats, na_rep="-").splitlines()
     if len(classes) > len(shown):
         lines.append(f"and {len(classes) - len(shown):,} more classes, which --json lists")
+    return lines, facts
+
+
+def community_summary(
+    G: nx.Graph, found: Communities, table: pd.DataFrame
+) -> tuple[list[str], dict[str, Any]]:
+    facts = {**file_facts(G), **found.report, "nodes": len(G), "communities": len(table)}
+    facts |= {"unplaced": int((found.labels < 0).sum()), "summary": table}
+    line = "Nodes: {nodes:,}   communities: {communities:,}   in none: {unplaced:,}   by: {method}"
+    if "nodes_new" in facts:
+        line += "\nNodes new: {nodes_new:,}   gone: {nodes_gone:,}   moved: {nodes_moved:,}"
+        line += "\nCommunities new: {communities_new:,}   gone: {communities_gone:,}"
+    shown = table.head(PRINTED_CLASSES).rename(columns={"community": "", "median_year": "year"})
+    numbers = shown[[name for name in ("", "size", "new", "year") if name in shown]]
+    rows = numbers.to_string(index=False, na_rep="-").splitlines()
+    names = ["name", *map(printable, shown["name"])]
+    lines = [*file_lines(facts), line.format(**facts)]
+    lines += map("  ".join, zip(rows, names, strict=True)) if len(table) else []
+    if len(table) > len(shown):
+        lines.append(f"and {len(table) - len(shown):,} more, which --summary lists")
     return lines, facts
 
 

@@ -1,15 +1,14 @@
 """The terms that set each community apart, and the name that they make."""
 
-import json
-import os
 from collections.abc import Iterable
+from itertools import product
 
 import networkx as nx
 import numpy as np
 from scipy import sparse
 
 from nx_ddpg._data.dataset import Dataset
-from nx_ddpg._data.feature_names import FEATURE_SOURCES, feature_names
+from nx_ddpg._data.feature_names import feature_names, feature_sources
 from nx_ddpg._data.points import attribute_names
 from nx_ddpg._data.terms import LISTED_TERMS, contrast, read_terms
 from nx_ddpg._data.text import words_of
@@ -36,10 +35,8 @@ def telling_terms(
     """Return each community's terms, the most telling first, and whether a person can read them."""
     G, terms = data.G, None
     is_read = names is None and attribute_names(data.features) == ["features"]
-    if is_read and FEATURE_SOURCES in G.graph and (vocabulary := feature_names(G)):
-        fields = json.loads(G.graph[FEATURE_SOURCES])
-    else:
-        fields, vocabulary, terms = TEXTS, None, read_terms(data, names)
+    if not (is_read and (fields := feature_sources(G)) and (vocabulary := feature_names(G))):
+        fields, vocabulary, terms = list(TEXTS), None, read_terms(data, names)
     if not (terms and terms.named):
         rows = _sample(labels, data.order, seed)
         phrases = read_phrases(_documents(G, rows, fields), vocabulary)
@@ -83,7 +80,12 @@ def _best_phrases(phrases: Phrases, labels: Ints) -> list[list[str]]:
     order = np.lexsort((-scores.data, scores.row))
     order = order[(ranks_in_groups(scores.row[order]) < CANDIDATES) & (scores.data[order] > 0)]
     spelled = phrases.spelled(scores.col[order])
-    ranked = zip(-scores.data[order], map(spelled.get, scores.col[order]), scores.row[order], strict=True)
+    ranked = zip(
+        -scores.data[order],
+        map(spelled.__getitem__, scores.col[order]),
+        scores.row[order],
+        strict=True,
+    )
     chosen: list[list[str]] = [[] for _ in range(members.shape[0])]
     taken = set()
     for _, text, community in sorted(ranked):
@@ -102,8 +104,8 @@ def _overlap(first: str, second: str) -> bool:
     for short, long in (ours, theirs), (theirs, ours):
         if "".join(word[0] for word in long) in short:
             return True
-    return any(
-        len(os.path.commonprefix([a, b])) >= np.clip(min(len(a), len(b)) - 1, 3, COMMON_ROOT) or a == b
-        for a in [*ours, "".join(ours)]
-        for b in [*theirs, "".join(theirs)]
-    )
+    for a, b in product([*ours, "".join(ours)], [*theirs, "".join(theirs)]):
+        root = min(max(min(len(a), len(b)) - 1, 3), COMMON_ROOT)  # Endings may differ by a letter.
+        if a[:root] == b[:root]:
+            return True
+    return False

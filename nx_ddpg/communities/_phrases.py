@@ -25,7 +25,9 @@ _SPACED = rf"[\w--[{UNSPACED}]]+"
 #: A word with its hyphens, a letter of a script without spaces, or a mark.
 _TOKEN = regex.compile(rf"(?V1){_SPACED}(?:[-‐&'’]{_SPACED})*|\S\p{{M}}*")
 #: A short word in capitals, or one with a capital inside. A long one in capitals is only shouted.
-_ACRONYM = regex.compile(r"(?:[\p{Lu}\d&]{1,6}s?|\w*\p{Ll}\p{Lu}\w*)(?:-[\p{Ll}\d]+|-[\p{Lu}\d]{1,6})*")
+_ACRONYM = regex.compile(
+    r"(?:[\p{Lu}\d&]{1,6}s?|\w*\p{Ll}\p{Lu}\w*)(?:-[\p{Ll}\d]+|-[\p{Lu}\d]{1,6})*"
+)
 _PLURAL = regex.compile(r"(?<=\w\w)(?:ies|y|(?<![sui])s)$|['’]s$")
 
 
@@ -81,7 +83,9 @@ def read_phrases(
     gaps = np.r_[0, np.cumsum(~is_content)]
     is_unbroken = share(gaps[start + length] == gaps[start]) > 0
     # A phrase that seldom ends a run, such as "supply" or "based", is only part of a name.
-    fitness = np.sqrt(share(~is_content[start + length])) * np.where(is_keyword, KEYWORD, is_unbroken)
+    fitness = np.sqrt(share(~is_content[start + length])) * np.where(
+        is_keyword, KEYWORD, is_unbroken
+    )
     fitness *= np.where(share(length == 1), SINGLE_WORD, 1)
 
     weights = pd.Series(np.where(sizes[within] > TITLE_WORDS, PASSING_MENTION, 1))
@@ -133,7 +137,9 @@ def _repeated_runs(stems: Ints, is_content: np.ndarray, part: Ints) -> pd.DataFr
         recurs = np.bincount(gram)[gram] > 1
         ends = recurs & is_content[last]
         phrase, distinct = pd.factorize(gram[ends])
-        found.append(pd.DataFrame({"start": start[ends], "length": length, "phrase": phrase + count}))
+        found.append(
+            pd.DataFrame({"start": start[ends], "length": length, "phrase": phrase + count})
+        )
         count += len(distinct)
         goes_on = recurs & (np.append(part, -1)[last + 1] == part[start])
         start, gram = start[goes_on], gram[goes_on]

@@ -56,7 +56,9 @@ def summarise(
         table["most_cited"] = foremost(citations, np.flatnonzero(placed & (citations > 0)))
     if (years := years_of(G)) is not None:
         for name, share in ("first_year", 0), ("median_year", 0.5), ("last_year", 1):
-            table[name] = pd.Series(years).groupby(numbers).quantile(share, "lower").round().astype("Int64")
+            table[name] = (
+                pd.Series(years).groupby(numbers).quantile(share, "lower").round().astype("Int64")
+            )
     if earlier is not None:
         table["new"] = np.bincount(labels[placed & earlier.is_new], minlength=len(index))
     return table

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from nx_ddpg._data.communities import COMMUNITY, stored_names
+from nx_ddpg._data.communities import COMMUNITY, community_names
 from nx_ddpg._data.labels import as_labels
 from nx_ddpg._utils.arrays import Ints, Mask
 from nx_ddpg.communities._partition import UNPLACED, by_size, membership
@@ -44,18 +44,19 @@ class Start(NamedTuple):
 
 def read_start(G: nx.Graph, start: Any) -> Start:
     """Read a result, a graph that stores one, or community numbers in any form of labels."""
-    names: Mapping[Any, str] = {}
-    if isinstance(start, nx.Graph):
-        start, names = nx.get_node_attributes(start, COMMUNITY), stored_names(start)
-    elif isinstance(getattr(start, "summary", None), pd.DataFrame):
-        start, names = start.labels, start.summary["name"].to_dict()
-    if not isinstance(start, Mapping | pd.Series):
+    source, start = (start, COMMUNITY) if isinstance(start, nx.Graph) else (G, start)
+    names, start = community_names(source, start) or {}, getattr(start, "labels", start)
+    if isinstance(start, str):
+        start = nx.get_node_attributes(source, start)
+    elif not isinstance(start, Mapping | pd.Series):
         start = as_labels(G, start, ()).by_node
     given: dict[Hashable, Any] = {node: c for node, c in start.items() if pd.notna(c)}
     if not given:
         raise ValueError(f"`start` holds no communities; a graph has them in {COMMUNITY!r}")
     for number in set(given.values()):
-        if not (isinstance(number, Real) and float(number).is_integer() and float(number) >= UNPLACED):
+        if not (
+            isinstance(number, Real) and float(number).is_integer() and float(number) >= UNPLACED
+        ):
             raise ValueError(f"`start` must number its communities from 0, but has {number!r}")
     by_text = {str(node): number for node, number in given.items()}  # A file may turn 7 into "7".
     earlier = np.array([given.get(node, by_text.get(str(node), np.nan)) for node in G], float)
@@ -81,7 +82,9 @@ def updated(W: sparse.csr_array, earlier: Ints, fresh: Ints, unused: int, k: int
         raise ValueError(f"n_communities is {k:,}, but `start` has {len(kept):,} to keep")
     else:  # Those that take the least from any earlier community.
         shared = groups @ membership(earlier).T
-        novel = np.argsort((shared / shared.sum(axis=0).clip(1)).max(axis=1).toarray(), kind="stable")
+        novel = np.argsort(
+            (shared / shared.sum(axis=0).clip(1)).max(axis=1).toarray(), kind="stable"
+        )
         founders = np.isin(fresh, novel[: k - len(kept)])
     labels = _settled(W, np.where(founders, unused + fresh, earlier))
     # A component of new nodes that no community reaches is one of its own.

@@ -11,20 +11,20 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from nx_ddpg._data.communities import COMMUNITY
 from nx_ddpg._data.comparison import share_or_auto
 from nx_ddpg._data.dataset import Dataset
 from nx_ddpg._data.frames import node_index
 from nx_ddpg._data.report import origin_of
 from nx_ddpg._data.solving import solving
-from nx_ddpg._data.communities import COMMUNITY
-from nx_ddpg.communities._partition import UNPLACED
-from nx_ddpg.communities._summary import summarise
-from nx_ddpg.communities._updates import read_start, updated
 from nx_ddpg._solver.options import SEARCHES
 from nx_ddpg._utils.arrays import Floats, Ints
 from nx_ddpg._utils.checks import one_of, positive_integer, positive_number
 from nx_ddpg.communities import _partition as partition
 from nx_ddpg.communities._clusters import clusters, table_clusters
+from nx_ddpg.communities._partition import UNPLACED
+from nx_ddpg.communities._summary import summarise
+from nx_ddpg.communities._updates import read_start, updated
 from nx_ddpg.typing import Auto, ColumnTypes, FeaturesLike, GraphLike, LabelsLike, Missing, Search
 
 
@@ -190,7 +190,12 @@ def _divide(
         return clusters(W, k, seed).labels, W, None, {"method": "merging"}
     if as_points and data.is_table:
         found, metric = table_clusters(data, k, search, seed)
-        return found.labels, found.W, data.prepared.broad[order], {"method": "merging", "metric": metric}
+        return (
+            found.labels,
+            found.W,
+            data.prepared.broad[order],
+            {"method": "merging", "metric": metric},
+        )
     decided: dict[str, Any] = {}
     if data.features is not None or k is not None:
         h = data.prepared.smoothing() if h is None else h

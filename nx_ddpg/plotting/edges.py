@@ -37,9 +37,5 @@ def changes(G: nx.Graph, H: nx.Graph, found: Pairs) -> Changes:
     return Changes(given, ~np.isin(old, new), ~np.isin(new, old))
 
 
-def degrees_of(pairs: Pairs, n: int) -> np.ndarray:
-    return np.bincount(np.concatenate([pairs.i, pairs.j]), minlength=n)
-
-
 def opacity_of(pairs: Pairs) -> float:
     return float(np.clip(np.sqrt(OPAQUE_EDGES / max(pairs.size, 1)), 0.05, 1))

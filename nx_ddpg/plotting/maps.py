@@ -1,38 +1,131 @@
-"""A graph as an interactive map, which Plotly draws with WebGL."""
+"""A graph as a map to search, filter and save."""
 
 from __future__ import annotations
 
 import html
-import textwrap
-from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Any, ForwardRef
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import networkx as nx
 import numpy as np
+import pandas as pd
+from scipy.spatial import KDTree
 
-from nx_ddpg._data.titles import shown_attributes, title_of
-from nx_ddpg._data.weights import weight_matrix
-from nx_ddpg._utils.arrays import Floats, Pairs
-from nx_ddpg.io.formats.appearance import node_positions
-from nx_ddpg.io.formats.drawing import captions
-from nx_ddpg.plotting.classes import Classes, cluster_names, read_classes, shortened
-from nx_ddpg.plotting.edges import ADDED, KEPT, REMOVED, changes, degrees_of, edges_of, opacity_of
+from nx_ddpg._data.titles import printable, shown_attributes
+from nx_ddpg._utils.arrays import Floats
+from nx_ddpg.io.formats.appearance import PALETTE, UNLABELLED, node_positions
+from nx_ddpg.io.formats.vosviewer import vosviewer_document
+from nx_ddpg.io.paths import PathLike, format_of, writing
+from nx_ddpg.plotting.classes import Classes, name_places, read_classes
+from nx_ddpg.plotting.edges import ADDED, KEPT, REMOVED
+from nx_ddpg.plotting.map_tables import detail_table, link_table, node_table
+from nx_ddpg.plotting.page import page
 from nx_ddpg.plotting.placement import layout
 from nx_ddpg.typing import FeaturesLike, LabelsLike
 
-if TYPE_CHECKING:
-    from plotly.graph_objects import Figure
-else:
-    Figure = ForwardRef("plotly.graph_objects.Figure")
+#: The colour of each status of a link, in the order in which they are drawn.
+LINK_COLORS = {"": KEPT, "removed": REMOVED, "added": ADDED, "kept": KEPT}
+#: The classes that get their name on the map. The legend lists all.
+NAMED_CLASSES = 200
+#: In a notebook, in pixels.
+FRAME_HEIGHT = 640
 
-#: Characters of a title that are shown on hover, and of those on one line.
-TITLE_WIDTH, HOVER_WIDTH = 300, 60
-#: Plotly reads ``$x$`` as a formula and ``%{x}`` as a template, but not if written as entities.
-_ENTITIES = str.maketrans({"$": "&#36;", "%": "&#37;"})
-#: Marks the traces that hold links.
-LINK_LAYER = "links"
-#: The opacity of a few links, at which the dots still stand out.
-LINK_OPACITY = 0.6
+
+class Layer(NamedTuple):
+    """An entry of a map's legend: some links, or the nodes of a class."""
+
+    subject: str
+    size: int
+    color: str
+
+    @property
+    def name(self) -> str:
+        return f"{self.subject} ({self.size:,})"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Map:
+    """The result of `draw_map`. A notebook shows it, and `write_map` saves it."""
+
+    heading: str
+    #: A row for each node: ``id``, ``title``, ``x``, ``y``, its position among the classes as
+    #: ``group`` or -1, and ``year`` and ``citations`` where they are known.
+    nodes: pd.DataFrame
+    #: The other attributes that are listed, and those of them that show on hover.
+    details: pd.DataFrame
+    shown: list[str]
+    #: A row for each link: the rows of its ``source`` and ``target``, ``weight`` and ``status``.
+    links: pd.DataFrame
+    classes: Classes
+
+    @property
+    def data(self) -> list[Layer]:
+        """The entries of the legend."""
+        return [*self._link_layers().values(), *self._node_layers().values()]
+
+    def to_html(self) -> str:
+        """Return the page that `write_map` saves."""
+        xy = self.nodes[["x", "y"]].to_numpy()
+        xy = ((xy - xy[:1]) / _usual_gap(xy)).round(2)
+        places = {
+            at: found[0].tolist()
+            for at, found in name_places(xy, self.classes.of_node, NAMED_CLASSES)
+        }
+        groups, layers = self._node_layers(), self._link_layers()
+        ends = self.links.loc[self.links["status"] != "removed", ["source", "target"]]
+        nodes = self.nodes.assign(
+            x=xy[:, 0],
+            y=xy[:, 1],
+            group=pd.Index(groups).get_indexer(self.nodes["group"]),
+            links=np.bincount(ends.to_numpy(int).ravel(), minlength=len(xy)),
+        )
+        links = self.links.drop(columns="status").assign(
+            layer=pd.Index(layers).get_indexer(self.links["status"]),
+            weight=[float(f"{weight:.3g}") for weight in self.links["weight"].tolist()],
+        )
+        document = {
+            "heading": self.heading,
+            "nodes": _columns(nodes),
+            "links": _columns(links),
+            "fields": [
+                {"name": str(name), "values": values, "asked": name in self.shown}
+                for name, values in _columns(self.details).items()
+            ],
+            "groups": [
+                _entry(layer, named=at >= 0, place=places.get(at)) for at, layer in groups.items()
+            ],
+            "layers": [
+                _entry(layer, status=status, removed=status == "removed")
+                for status, layer in layers.items()
+            ],
+        }
+        return page(document)
+
+    def _link_layers(self) -> dict[str, Layer]:
+        sizes = self.links["status"].value_counts()
+        return {
+            status: Layer(f"{status} links".strip(), int(sizes[status]), color)
+            for status, color in LINK_COLORS.items()
+            if status in sizes
+        }
+
+    def _node_layers(self) -> dict[int, Layer]:
+        _, names, colors = self.classes
+        sizes = self.nodes["group"].value_counts()
+        rest = ("no label", UNLABELLED) if names else ("nodes", PALETTE[0])
+        entries = [*enumerate(zip(names, colors, strict=True)), (-1, rest)]
+        return {
+            at: Layer(name, int(sizes[at]), color) for at, (name, color) in entries if at in sizes
+        }
+
+    def _repr_html_(self) -> str:
+        style = f"width: 100%; height: {FRAME_HEIGHT}px; border: 1px solid #ddd"
+        return f'<iframe srcdoc="{html.escape(self.to_html())}" style="{style}"></iframe>'
+
+    def __repr__(self) -> str:
+        return f"<Map of {len(self.nodes):,} nodes and {len(self.links):,} links>"
 
 
 def draw_map(
@@ -43,162 +136,101 @@ def draw_map(
     positions: FeaturesLike | None = None,
     title: str | None = None,
     show: str | Iterable[str] | None = None,
+    heading: str | None = None,
     weight: str | None = "weight",
-) -> Figure:
-    """Draw a graph as a map to pan and zoom, with titles on hover and a legend of switches.
+) -> Map:
+    """Draw a graph as a map in which to search, inspect, filter, and save tables and figures.
+
+    Dots are sized by citations: the database's count, or else those within the graph. A graph
+    without either has them sized by their links.
 
     Parameters
     ----------
     G, labels, positions, weight
         As for :func:`draw_graph`.
     before : nx.Graph, optional
-        The network that G was made from. Kept, removed and added links are then separate layers.
+        The network that G was made from. Kept, removed and added links are then separate layers,
+        each link with its reason from `explain_edges`.
     title : str, optional
-        The node attribute to show on hover. By default, ``title`` or ``name``.
+        The node attribute to show as its title. By default ``title`` or ``name``, or else the text
+        that `read_network` made its features of.
     show : str or list of str, optional
-        More node attributes to show on hover. The first that is text stands in for a missing title.
+        More node attributes to show. The first that is text stands in for a missing title. A click
+        also lists ``authors``, ``venue``, ``keywords``, ``doi`` and ``abstract``.
+    heading : str, optional
+        What stands above the map and its saved figures. By default, G's name or its size.
 
     Returns
     -------
-    plotly.graph_objects.Figure
-        A notebook shows it, and :func:`write_map` saves it. All links of a layer look alike,
-        whatever their weight. A notebook draws every link, so use the file for a large graph.
+    Map
+        A notebook shows it, and :func:`write_map` saves it.
 
     Raises
     ------
     ValueError
         If no node has an attribute that ``title`` or ``show`` names, if the graphs have different
         nodes, and as :func:`draw_graph` does.
-    ImportError
-        If Plotly is not installed.
 
     Examples
     --------
     >>> [layer.name for layer in draw_map(nx.karate_club_graph(), "club").data]
     ['links (78)', 'Mr. Hi (17)', 'Officer (17)']
     """
-    try:
-        from plotly.graph_objects import Figure
-    except ImportError:
-        raise ImportError("maps need plotly: pip install 'nx-ddpg[plot]'") from None
-
-    pairs, _ = edges_of(weight_matrix(G, weight))
-    layers = [("links", pairs, KEPT)]
-    if before is not None:
-        given, removed, added = changes(before, G, pairs)
-        layers = [
-            ("removed links", given.take(removed), REMOVED),
-            ("added links", pairs.take(added), ADDED),
-            ("kept links", pairs.take(~added), KEPT),
-        ]
-    classes = read_classes(G, labels)
-    texts = _hover_texts(G, title, shown_attributes(G, show or ()), classes, pairs)
+    shown, classes = shown_attributes(G, show or ()), read_classes(G, labels)
+    nodes, links, details = (
+        node_table(G, before, title, shown),
+        link_table(G, before, weight),
+        detail_table(G, shown),
+    )
+    if isinstance(confidence := getattr(labels, "confidence", None), pd.Series):
+        by_node = confidence.round(2).to_dict()
+        details["label confidence"] = [by_node.get(node) for node in G]
+        shown = [*shown, "label confidence"]
     xy = node_positions(G, layout(G, weight=weight) if positions is None else positions)
-    lines = [_lines(xy, name, links, color) for name, links, color in layers if links.size]
-    names = _names(xy, classes, degrees_of(pairs, len(G)) > 0)
-    return Figure([*lines, *_dots(xy, classes, texts)], _frame(names))
+    nodes = nodes.assign(x=xy[:, 0], y=xy[:, 1], group=classes.of_node)
+    heading = printable(str(heading or G.name or f"A network of {len(G):,} nodes"))
+    return Map(heading, nodes, details, shown, links, classes)
 
 
-def _literal(*lines: str) -> str:
-    """Return lines that Plotly shows as they are."""
-    return "<br>".join(html.escape(line, quote=False).translate(_ENTITIES) for line in lines)
+def write_map(figure: Map, path: PathLike) -> None:
+    """Save the result of :func:`draw_map` as one HTML file, which opens without a network.
 
+    A path that ends in ``.json`` gets a map for VOSviewer, with the links that were not removed.
 
-def _hover_texts(
-    G: nx.Graph, title: str | None, shown: list[str], classes: Classes, pairs: Pairs
-) -> np.ndarray:
-    if title is None:
-        titles = list(captions(G.nodes))
-    elif given := {node: text for node, text in G.nodes(data=title) if text is not None}:
-        titles = [str(given.get(node, node)) for node in G]
+    Raises
+    ------
+    ValueError
+        If VOSviewer would refuse the map: it needs three nodes, and takes up to 1,000 classes.
+    """
+    if format_of(path) == ".json":
+        links = figure.links[figure.links["status"] != "removed"]
+        clusters = list(zip(figure.classes.names, figure.classes.colors, strict=True))
+        document = vosviewer_document(figure.heading, figure.nodes, figure.details, links, clusters)
+        text = json.dumps(document, allow_nan=False)
     else:
-        raise ValueError(f"no node has a {title!r} attribute")
-    degrees = degrees_of(pairs, len(G)).tolist()
-    texts = []
-    for node, text, at, degree in zip(G, titles, classes.of_node.tolist(), degrees, strict=True):
-        heading = title_of(G, node, shown) if shown and text == str(node) else text
-        facts = [] if heading == str(node) else [f"id: {shortened(node)}"]
-        for name in shown:
-            if (value := G.nodes[node].get(name)) is not None and str(value) != heading:
-                facts += _wrapped(f"{name}: {value}")
-        facts += [classes.names[at]] if at >= 0 else []
-        facts.append(f"links: {degree:,}")
-        texts.append(f"<b>{_literal(*_wrapped(heading))}</b><br>{_literal(*facts)}")
-    return np.array(texts, object)
+        text = figure.to_html()
+    with writing(path) as file:
+        file.write(text.encode())
 
 
-def _wrapped(text: str) -> list[str]:
-    return textwrap.wrap(shortened(text, TITLE_WIDTH), HOVER_WIDTH)
+def _usual_gap(xy: Floats) -> float:
+    """Return the median distance from a place to the next."""
+    distinct = np.unique(xy @ [1, 1j]).view(float).reshape(-1, 2)
+    return float(np.median(KDTree(distinct).query(distinct, [2])[0])) if len(distinct) > 1 else 1
 
 
-def _lines(xy: Floats, name: str, pairs: Pairs, color: str) -> dict[str, Any]:
-    """Return all the links as one line, broken by NaN."""
-    ends = np.stack([xy[pairs.i], xy[pairs.j], np.full((pairs.size, 2), np.nan)], axis=1)
+def _columns(table: pd.DataFrame) -> dict[str, list[Any]]:
     return {
-        "type": "scattergl",
-        "mode": "lines",
-        "meta": LINK_LAYER,
-        "name": f"{name} ({pairs.size:,})",
-        "x": ends[..., 0].ravel(),
-        "y": ends[..., 1].ravel(),
-        "line": {"color": color, "width": 1},
-        "opacity": LINK_OPACITY * opacity_of(pairs),
-        "hoverinfo": "skip",
+        name: column.astype(object).where(column.notna(), None).tolist()
+        for name, column in table.items()
     }
 
 
-def _dots(xy: Floats, classes: Classes, texts: np.ndarray) -> Iterator[dict[str, Any]]:
-    """Yield a layer for each named class, above one for the other classes and one for no class."""
-    named, colors = sorted(classes.largest()), classes.node_colors()
-    unlabelled = classes.of_node < 0
-    layers = [
-        ("no label" if named else "nodes", unlabelled),
-        ("other classes", ~unlabelled & ~np.isin(classes.of_node, named)),
-        *((classes.names[at], classes.of_node == at) for at in named),
-    ]
-    size = float(np.clip(300 / np.sqrt(max(len(xy), 1)), 3, 12))
-    for name, rows in layers:
-        if shades := colors[rows].tolist():
-            yield {
-                "type": "scattergl",
-                "mode": "markers",
-                "name": f"{_literal(name)} ({len(shades):,})",
-                "x": xy[rows, 0],
-                "y": xy[rows, 1],
-                "marker": {"color": shades if len(set(shades)) > 1 else shades[0], "size": size},
-                "hovertext": texts[rows],
-                "hoverinfo": "text",
-            }
-
-
-def _names(xy: Floats, classes: Classes, linked: np.ndarray) -> list[dict[str, Any]]:
-    style = {"showarrow": False, "bgcolor": "rgba(255, 255, 255, 0.7)"}
-    return [
-        {"text": _literal(*lines), "x": x, "y": y, "bordercolor": color, **style}
-        for lines, (x, y), color in cluster_names(xy, classes, linked)
-    ]
-
-
-def _frame(names: list[dict[str, Any]]) -> dict[str, Any]:
-    """Return all that surrounds the layers, with a button that hides the clusters' names."""
-    hide, show = (
-        [{f"annotations[{at}].visible": visible for at in range(len(names))}]
-        for visible in (False, True)
-    )
-    button = {"label": "Hide names", "method": "relayout", "args": hide, "args2": show}
-    corner = {"x": 0, "y": 1, "xanchor": "left", "yanchor": "top"}
+def _entry(layer: Layer, **more: object) -> dict[str, object]:
     return {
-        "template": "none",
-        "xaxis": {"visible": False},
-        "yaxis": {"visible": False, "scaleanchor": "x"},
-        "margin": {"l": 10, "r": 10, "t": 30, "b": 10},
-        "dragmode": "pan",
-        "hovermode": "closest",
-        "hoverlabel": {"bgcolor": "white", "align": "left"},
-        "showlegend": True,
-        "legend": {"itemsizing": "constant"},
-        "annotations": names,
-        "updatemenus": [{"type": "buttons", "active": -1, "buttons": [button], **corner}]
-        if names
-        else [],
+        "name": layer.subject,
+        "caption": layer.name,
+        "size": layer.size,
+        "color": layer.color,
+        **more,
     }

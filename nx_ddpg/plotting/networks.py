@@ -13,7 +13,7 @@ from nx_ddpg.io.formats.appearance import node_positions
 from nx_ddpg.plotting import canvas
 from nx_ddpg.plotting.canvas import Axes
 from nx_ddpg.plotting.classes import Classes, cluster_names, read_classes
-from nx_ddpg.plotting.edges import ADDED, KEPT, REMOVED, changes, degrees_of, edges_of, opacity_of
+from nx_ddpg.plotting.edges import ADDED, KEPT, REMOVED, changes, edges_of, opacity_of
 from nx_ddpg.plotting.placement import layout
 from nx_ddpg.typing import FeaturesLike, LabelsLike
 
@@ -72,7 +72,7 @@ def draw_graph(
     _draw_edges(ax, xy, pairs, weights, KEPT)
     _draw_nodes(ax, xy, list(G), classes)
     if names:
-        _name_clusters(ax, xy, classes, pairs)
+        _name_clusters(ax, xy, classes)
     canvas.class_legend(ax, classes)
     return ax
 
@@ -133,7 +133,7 @@ def draw_refinement(
     for ax in axes:
         _draw_nodes(ax, xy, list(H), classes)
     if names:
-        _name_clusters(after, xy, classes, found)
+        _name_clusters(after, xy, classes)
     canvas.class_legend(after, classes)
     return axes
 
@@ -169,11 +169,10 @@ def _draw_nodes(ax: Axes, xy: Floats, nodes: list[Hashable], classes: Classes) -
     ax.set_axis_off()
 
 
-def _name_clusters(ax: Axes, xy: Floats, classes: Classes, pairs: Pairs) -> None:
+def _name_clusters(ax: Axes, xy: Floats, classes: Classes) -> None:
     if len(xy) <= MAX_CAPTIONS:
         return
-    linked = degrees_of(pairs, len(xy)) > 0
-    for lines, (x, y), color in cluster_names(xy, classes, linked, inside=True):
+    for lines, (x, y), color in cluster_names(xy, classes):
         box = {"boxstyle": "round,pad=0.2", "facecolor": ("white", 0.7), "edgecolor": color}
         text = "\n".join(map(canvas.literal, lines))
         ax.text(x, y, text, size=8, ha="center", va="center", bbox=box, wrap=True, zorder=4)

@@ -15,11 +15,11 @@ from scipy import sparse
 from scipy.sparse import csgraph
 from scipy.spatial import KDTree
 
-from nx_ddpg._data.weights import weight_matrix
-from nx_ddpg._utils.arrays import Floats, Ints
 from nx_ddpg._data.dataset import Dataset
 from nx_ddpg._data.references import REFERENCES
-from nx_ddpg._data.report import origin_of
+from nx_ddpg._data.report import needs_features
+from nx_ddpg._data.weights import weight_matrix
+from nx_ddpg._utils.arrays import Floats, Ints
 from nx_ddpg.communities._partition import affinities
 from nx_ddpg.io.formats.appearance import node_positions
 from nx_ddpg.plotting import forces
@@ -98,23 +98,22 @@ def layout(
     return dict(zip(G, np.column_stack([z.real, z.imag]), strict=True))
 
 
-def _attractions(G: nx.Graph, features: FeaturesLike | None, weight: str | None) -> sparse.csr_array:
+def _attractions(
+    G: nx.Graph, features: FeaturesLike | None, weight: str | None
+) -> sparse.csr_array:
     """Return the links' weights, or with features the graph that `find_communities` divides."""
     W = weight_matrix(G, weight)
     if isinstance(features, str) and features == "auto":
         features = "features" if needs_features(G) and _has_vectors(G) else None
     if features is None:
         return W
-    data = Dataset(G, features, None, "infer", "auto", "auto" if weight == "weight" else weight, REFERENCES)
+    data = Dataset(
+        G, features, None, "infer", "auto", "auto" if weight == "weight" else weight, REFERENCES
+    )
     prepared, order = data.prepared, data.order
     Z, back = prepared.smoothed(prepared.smoothing())[order], np.argsort(order)
     A = data.relations[order][:, order].sorted_indices()
     return affinities(A, prepared.irrelevance(), Z, "auto", 0)[back][:, back]
-
-
-def needs_features(G: nx.Graph) -> bool:
-    """Whether G's edges were not already chosen to join the nodes of similar features."""
-    return origin_of(G) in ("given", "refined")
 
 
 def _has_vectors(G: nx.Graph) -> bool:

@@ -1,16 +1,21 @@
 """Maps and earlier positions on the command line."""
 
+import json
+import re
 from pathlib import Path
 
 import networkx as nx
 import numpy as np
 import pytest
-from plotly.io.json import to_json_plotly
 
 import nx_ddpg as nd
 from nx_ddpg.cli.outputs import stored_positions
 from tests.cli.test_cli import REFINE, _files, facts, run  # noqa: F401
 from tests.plotting.test_layout import movement
+
+
+def document(path):
+    return json.loads(re.search('id="data">(.*?)</script>', Path(path).read_text("utf-8"))[1])
 
 
 @pytest.mark.parametrize(
@@ -29,7 +34,7 @@ from tests.plotting.test_layout import movement
 )
 def test_every_verb_that_draws_a_graph_writes_a_map(command, layer):
     assert facts(f"{command} -o map.html")["written"] == ["map.html"]
-    assert f'"name":"{layer}' in Path("map.html").read_text("utf-8")
+    assert f'"caption":"{layer}' in Path("map.html").read_text("utf-8")
 
 
 @pytest.mark.parametrize(
@@ -42,10 +47,9 @@ def test_every_map_shows_the_attributes_asked_for(verb):
         data["features"] = np.array([node, node % 5], float)
     nd.write_graphml(G, "papers.graphml")
     facts(f"{verb} papers.graphml --show year --show text -o map.html")
-    page = Path("map.html").read_text("utf-8")
-    for node in G:
-        hover = f"<b>On topic {node}</b><br>id: {node}<br>year: {2000 + node}<br>"
-        assert to_json_plotly(hover).strip('"') in page
+    shown = document("map.html")
+    assert shown["nodes"]["title"] == [f"On topic {node}" for node in G]
+    assert shown["fields"][0] == {"name": "year", "values": list(range(2000, 2012)), "asked": True}
 
 
 @pytest.mark.parametrize("suffix", ["graphml", "gexf", "gml"])

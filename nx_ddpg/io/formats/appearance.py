@@ -1,12 +1,14 @@
 """Positions, labels and colours by node, for files and plots alike."""
 
 import colorsys
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable
 from numbers import Real
+from typing import Any, NamedTuple
 
 import networkx as nx
 import numpy as np
 
+from nx_ddpg._data.communities import community_names
 from nx_ddpg._data.labels import as_labels
 from nx_ddpg._data.points import as_points
 from nx_ddpg._utils.arrays import Floats
@@ -21,6 +23,11 @@ PALETTE = (
 UNLABELLED = "#b0b0b0"
 #: The golden angle, in turns. Hues this far apart never repeat, however many classes there are.
 GOLDEN_ANGLE = 0.381966
+
+
+class Style(NamedTuple):
+    name: str
+    color: str
 
 
 def node_labels(G: nx.Graph, labels: LabelsLike) -> dict[Hashable, Hashable]:
@@ -39,12 +46,22 @@ def node_positions(G: nx.Graph, positions: FeaturesLike) -> Floats:
     return np.reshape(xy[:, :2], (-1, 2))
 
 
-def class_colors(labels: Iterable[Hashable]) -> dict[Hashable, str]:
-    """Give each class a colour, in sorted order: numbers first, then the rest by their text."""
-    classes = sorted(
-        dict.fromkeys(labels), key=lambda c: (0, c) if isinstance(c, Real) else (1, str(c))
+def class_styles(
+    G: nx.Graph, labels: LabelsLike
+) -> tuple[dict[Hashable, Hashable], dict[Hashable, Style]]:
+    """Return the class of each labelled node, and the name and colour of each class, in order.
+
+    Numbers come first, and then the rest by their text. A community's colour follows its number,
+    so that it stays when others come and go.
+    """
+    by_node = node_labels(G, labels)
+    classes: list[Any] = sorted(
+        dict.fromkeys(by_node.values()),
+        key=lambda c: (0, c) if isinstance(c, Real) else (1, str(c)),
     )
-    return {label: _color(rank) for rank, label in enumerate(classes)}
+    if (names := community_names(G, labels)) is None:
+        return by_node, {c: Style(str(c), _color(rank)) for rank, c in enumerate(classes)}
+    return by_node, {c: Style(names.get(c, str(c)), _color(c)) for c in classes if c >= 0}
 
 
 def _color(rank: int) -> str:

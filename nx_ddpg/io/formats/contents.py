@@ -9,6 +9,7 @@ import pandas as pd
 from scipy import sparse
 
 from nx_ddpg._data.attributes import unused_name
+from nx_ddpg._data.communities import community_attributes
 from nx_ddpg.io.formats.appearance import node_labels, node_positions
 from nx_ddpg.io.formats.columns import Column, Record, Reserved, plan_columns
 from nx_ddpg.io.formats.drawing import Drawing, plan_drawing
@@ -83,6 +84,8 @@ def _added_attributes(
             added[name] = dict(zip(G, values, strict=True))
     if labels is not None and not isinstance(labels, str):
         added["predicted"] = node_labels(G, labels)
+    if isinstance(getattr(labels, "summary", None), pd.DataFrame):
+        added |= community_attributes(labels)
     if isinstance(confidence := getattr(labels, "confidence", None), pd.Series):
         added["confidence"] = confidence.dropna().to_dict()
     return added

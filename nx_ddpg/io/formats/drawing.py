@@ -11,7 +11,7 @@ import numpy as np
 
 from nx_ddpg._data.titles import TITLES
 from nx_ddpg._utils.arrays import Floats
-from nx_ddpg.io.formats.appearance import UNLABELLED, class_colors, node_labels
+from nx_ddpg.io.formats.appearance import UNLABELLED, class_styles
 from nx_ddpg.io.formats.xml_text import FORBIDDEN
 from nx_ddpg.io.node_attributes import Nodes
 from nx_ddpg.typing import LabelsLike
@@ -73,8 +73,8 @@ def _scalars(nodes: Nodes, name: str) -> dict[Hashable, Any]:
 
 
 def _colors(G: nx.Graph, labels: LabelsLike) -> list[str]:
-    classes = node_labels(G, labels)
-    colors = class_colors(classes.values())
+    classes, styles = class_styles(G, labels)
+    colors = {label: style.color for label, style in styles.items()}
     return [colors.get(classes.get(node), UNLABELLED) for node in G] if classes else []
 
 

@@ -1,4 +1,4 @@
-"""Graphs in JSON, as NetworkX, D3, Cytoscape, Graphology and sigma.js write them."""
+"""Graphs in JSON, as NetworkX, D3, Cytoscape, Graphology, sigma.js and VOSviewer write them."""
 
 from collections.abc import Hashable
 from contextlib import suppress
@@ -7,6 +7,7 @@ from typing import Any
 import networkx as nx
 
 from nx_ddpg.io.formats.assembly import Edge, assemble, use_value_as_weight
+from nx_ddpg.io.formats.vosviewer import is_vosviewer, vosviewer_graph
 
 
 def json_graph(document: Any, directed: bool | None) -> nx.Graph | None:
@@ -15,10 +16,10 @@ def json_graph(document: Any, directed: bool | None) -> nx.Graph | None:
         return None
     inner = (document.get(name) for name in ("elements", "graph"))
     parts = next((part for part in inner if isinstance(part, dict) and "nodes" in part), document)
-    if not isinstance(listed := parts.get("nodes"), list | dict):
-        return None
     try:
-        return _graph(listed, parts, directed)
+        if isinstance(listed := parts.get("nodes"), list | dict):
+            return _graph(listed, parts, directed)
+        return vosviewer_graph(document) if is_vosviewer(document) else None
     except KeyError as error:
         raise ValueError(f"a node or link lacks {error}") from None
     except (TypeError, AttributeError) as error:

@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 
 from scipy import sparse
 
+from nx_ddpg._data.boilerplate import without_boilerplate
 from nx_ddpg._data.points import as_matrix
+from nx_ddpg._data.text import stop_list, words_of
 from nx_ddpg._features.words import tf_idf
 from nx_ddpg.io.tables.table import Table, cell_text
-from nx_ddpg._data.text import stop_list, words_of
-from nx_ddpg._data.boilerplate import without_boilerplate
 
 #: What databases write in place of a text.
 _PLACEHOLDER = re.compile(
