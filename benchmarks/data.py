@@ -29,6 +29,7 @@ from sklearn.datasets import load_digits
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 from sklearn.preprocessing import MultiLabelBinarizer, scale
 
+import nx_ddpg as nd
 from nx_ddpg import datasets
 
 # Folders on GitHub, as repository/commit/path.
@@ -145,6 +146,12 @@ def network(name):
     G = nx.empty_graph(len(y))
     G.add_edges_from((u, v) for u, v in np.asarray(links).tolist() if u != v)
     return G, sparse.csr_array(X, dtype=np.float64), _numbered(y)
+
+
+def m10_papers():
+    """Return M10 as a user reads it, with its titles and the references that leave it."""
+    files = (fetch(f"m10-{part}.txt") for part in ("adjedges", "docs", "labels"))
+    return nd.read_network(*files, missing="drop")
 
 
 def cora_text(*, embedded):

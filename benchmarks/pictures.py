@@ -1,5 +1,6 @@
 """The layout and the map: ``python -m benchmarks.pictures [quality] [growth] [browser]``."""
 
+import os
 import tempfile
 import time
 from pathlib import Path
@@ -15,7 +16,7 @@ from benchmarks import data
 from benchmarks.harness import in_fresh_process, run_cases
 from nx_ddpg import plotting
 
-SEEDS = range(5)
+SEEDS, STEPS = range(5), 4
 
 
 def coordinates(positions):
@@ -74,33 +75,57 @@ def growth():
     yield "peak memory of both at 200,000 nodes, with the graph", f"{peak / 2**30:.1f} GiB"
 
 
-def browser_seconds():
-    """Return the CPU time that the browser's processes have used so far."""
-    children = psutil.Process().children(recursive=True)
-    return sum(sum(child.cpu_times()[:2]) for child in children)
+def until_idle():
+    """Wait until the browser rests, and return the CPU time that its processes have used so far."""
+    used = -1
+    while (
+        now := sum(sum(p.cpu_times()[:2]) for p in psutil.Process().children(True))
+    ) > used + 0.01:
+        used = now
+        time.sleep(0.5)
+    return now
+
+
+def step_seconds(path):
+    """Return the browser's CPU time to open any map, and its mean for a step of zoom and of pan."""
+    from tests.plotting.browser import chromium
+
+    # A page that asks for WebGL gets it from the processor.
+    with chromium(["--disable-gpu", "--enable-unsafe-swiftshader"]) as running:
+        page = running.new_page(viewport={"width": 1200, "height": 800})
+        marks = [until_idle()]
+        page.goto(Path(path).resolve().as_uri(), timeout=600_000)
+        page.mouse.move(430, 420)
+        marks.append(until_idle())
+        for _ in range(STEPS):
+            page.mouse.wheel(0, -100)
+            until_idle()
+        marks.append(until_idle())
+        for step in range(STEPS):
+            page.mouse.down()
+            page.mouse.move(430 + 20 * (step + 1), 420)
+            page.mouse.up()
+            until_idle()
+        marks.append(until_idle())
+    return np.diff(marks) / [1, STEPS, STEPS]
 
 
 def browser():
-    from tests.plotting.browser import MapPage, chromium
-
-    G, y = communities(20_000)
-    positions = plotting.layout(G)
-    with tempfile.TemporaryDirectory() as folder, chromium() as running:
-        path = Path(folder, "map.html")
-        plotting.write_map(plotting.draw_map(G, y, positions=positions), path)
-        yield "100,000 links: the file", f"{path.stat().st_size / 1e6:.0f} MB"
-        marks = [browser_seconds()]
-        shown = MapPage(running, path)
-        shown.page.screenshot()  # It waits until all is drawn.
-        marks.append(browser_seconds())
-        shown.hover(*positions[0])
-        marks.append(browser_seconds())
-        with shown.redrawing():
-            shown.page.mouse.wheel(0, -100)
-        shown.page.screenshot()
-        marks.append(browser_seconds())
-    for name, seconds in zip(["open", "hover", "zoom a step"], np.diff(marks), strict=True):
-        yield f"100,000 links: the browser's CPU time to {name}", f"{seconds:.1f} s"
+    """Time the map of M10, one of 100,000 nodes, and any other that NX_DDPG_MAP names."""
+    M10 = data.m10_papers()
+    maps = {
+        "M10": (M10, nd.find_communities(M10, "features")),
+        "100,000 nodes": communities(100_000),
+    }
+    with tempfile.TemporaryDirectory() as folder:
+        paths = {name: Path(folder, f"{name}.html") for name in maps}
+        for name, path in paths.items():
+            plotting.write_map(plotting.draw_map(*maps[name]), path)
+        if other := os.environ.get("NX_DDPG_MAP"):
+            paths[other] = Path(other)
+        for name, path in paths.items():
+            seconds = "{:.2f}, {:.2f} and {:.2f} s".format(*step_seconds(path))
+            yield f"{name}, {path.stat().st_size / 1e6:.1f} MB: open, zoom and pan", seconds
 
 
 if __name__ == "__main__":

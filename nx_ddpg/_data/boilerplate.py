@@ -10,7 +10,7 @@ _SECTION = r"""(?:(?:research|practical|social|managerial|theoretical|main|princ
     |summary|value)s?\b"""
 _HEADING = rf"([.?!)]\s+){_SECTION}(?:(?:\s*[/,&]\s*|,?\ and\ ){_SECTION})*"
 _MARKED_HEADING = re.compile(rf"(?ix){_HEADING}(?:\s*:|\.\s|\s*[-–—]\s|[–—])")
-_BARE_HEADING = re.compile(rf"(?ix){_HEADING}")
+_BARE_HEADING = re.compile(rf"(?ix){_HEADING}(?:\s*[-–—:])?")
 #: An abstract with such a heading is structured, even where the export has lost its colons.
 _SURE_HEADING = re.compile(r"originality ?/ ?value|methodology ?/ ?approach")
 _SIGN = r"(?:copyright:? )?(?:©|\(c\) ?(?:19|20)\d\d\b)"

@@ -15,7 +15,7 @@ from nx_ddpg._data.text import words_of
 from nx_ddpg._data.titles import TITLES
 from nx_ddpg._utils.arrays import Ints, ranks_in_groups
 from nx_ddpg.communities._partition import UNPLACED, membership
-from nx_ddpg.communities._phrases import Phrases, read_phrases
+from nx_ddpg.communities._phrases import LETTER, Phrases, read_phrases
 
 #: The terms and the characters that fit a legend.
 NAME_TERMS, NAME_WIDTH = 3, 60
@@ -100,6 +100,8 @@ def _best_phrases(phrases: Phrases, labels: Ints) -> list[list[str]]:
 
 def _overlap(first: str, second: str) -> bool:
     """Whether two phrases have a word in common, in any form, or one abbreviates the other."""
+    if set(LETTER.findall(first)) & set(second):
+        return True
     ours, theirs = words_of(first), words_of(second)
     for short, long in (ours, theirs), (theirs, ours):
         if "".join(word[0] for word in long) in short:

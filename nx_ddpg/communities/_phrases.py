@@ -19,8 +19,13 @@ LONGEST = 4
 TITLE_WORDS, PASSING_MENTION = 40, 0.25
 #: How well a single word names a subject, beside a phrase, and how much better a keyword does.
 SINGLE_WORD, KEYWORD = 0.3, 2.0
+#: The same for one that never ends a run of content words, such as "supply" or "based".
+FRAGMENT = 0.25
+#: The gain of each word after the second, so that a phrase beats its parts.
+LONGER = 1.05
 
-_LETTER = regex.compile(rf"[{UNSPACED}]")
+#: A letter of a script without spaces.
+LETTER = regex.compile(rf"[{UNSPACED}]")
 _SPACED = rf"[\w--[{UNSPACED}]]+"
 #: A word with its hyphens, a letter of a script without spaces, or a mark.
 _TOKEN = regex.compile(rf"(?V1){_SPACED}(?:[-‐&'’]{_SPACED})*|\S\p{{M}}*")
@@ -82,11 +87,9 @@ def read_phrases(
     is_keyword = share(parts["listed"].to_numpy()[within] & (length == sizes[within] - 1)) > 0
     gaps = np.r_[0, np.cumsum(~is_content)]
     is_unbroken = share(gaps[start + length] == gaps[start]) > 0
-    # A phrase that seldom ends a run, such as "supply" or "based", is only part of a name.
-    fitness = np.sqrt(share(~is_content[start + length])) * np.where(
-        is_keyword, KEYWORD, is_unbroken
-    )
-    fitness *= np.where(share(length == 1), SINGLE_WORD, 1)
+    fitness = np.sqrt(share(~is_content[start + length])).clip(FRAGMENT)
+    fitness *= np.where(is_keyword, KEYWORD, is_unbroken)
+    fitness *= np.where(share(length == 1), SINGLE_WORD, LONGER ** share(length - 2))
 
     weights = pd.Series(np.where(sizes[within] > TITLE_WORDS, PASSING_MENTION, 1))
     cells = weights.groupby(parts["document"].to_numpy()[within] * count + phrase).max()
@@ -119,7 +122,7 @@ def _is_content(words: pd.Index, vocabulary: Collection[str] | None) -> np.ndarr
     allowed = None if vocabulary is None else function_words.union(vocabulary)
 
     def is_content(word: str) -> bool:
-        if _LETTER.match(word):
+        if LETTER.match(word):
             return True
         has_letter = word.lower() not in function_words and any(map(str.isalpha, word))
         return has_letter and (allowed is None or allowed.issuperset(words_of(word)))
@@ -147,4 +150,4 @@ def _repeated_runs(stems: Ints, is_content: np.ndarray, part: Ints) -> pd.DataFr
 
 
 def _joined(tokens: list[str]) -> str:
-    return ("" if all(map(_LETTER.match, tokens)) else " ").join(tokens)
+    return ("" if all(map(LETTER.match, tokens)) else " ").join(tokens)

@@ -85,7 +85,7 @@ def link_table(G: nx.Graph, before: nx.Graph | None, weight: str | None) -> pd.D
         table = table.join(_explanations(before, G).reindex(pairs.keys(n)).reset_index(drop=True))
 
     table["direction"] = 0
-    directed = G if before is None or G.is_directed() else before
+    directed = before if before is not None and before.is_directed() else G
     if directed.is_directed() and pairs.size:
         order = positions_in(directed, G)
         arcs = arc_matrix(directed, None)[order][:, order].astype(bool)

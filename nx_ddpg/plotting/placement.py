@@ -19,7 +19,7 @@ from nx_ddpg._data.dataset import Dataset
 from nx_ddpg._data.references import REFERENCES
 from nx_ddpg._data.report import needs_features
 from nx_ddpg._data.weights import weight_matrix
-from nx_ddpg._utils.arrays import Floats, Ints
+from nx_ddpg._utils.arrays import Floats, Ints, Mask
 from nx_ddpg.communities._partition import affinities
 from nx_ddpg.io.formats.appearance import node_positions
 from nx_ddpg.plotting import forces
@@ -35,6 +35,8 @@ ASPECT = 4 / 3
 SETTLING_ROUNDS = 10
 #: The spread at which the forces leave a large component. A rerun starts from it.
 SETTLED_SPREAD = 16
+#: A node keeps its earlier place unless the forces move it by this multiple of that spread.
+FAR = 1.0
 
 
 def layout(
@@ -137,7 +139,7 @@ def _continued(
     )[2]
     old = nearest >= 0
     is_old = old[np.cumsum(sizes) - 1]
-    z = _rerun(W[old][:, old], sizes[is_old], earlier[nearest[old]], rng)
+    z = _rerun(W[old][:, old], sizes[is_old], earlier[nearest[old]], ~np.isnan(earlier[old]), rng)
     if old.all():
         return z
     new = _fresh(W[~old][:, ~old], sizes[~is_old], rng)
@@ -147,19 +149,27 @@ def _continued(
     return placed
 
 
-def _rerun(W: sparse.csr_array, sizes: Ints, z: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    z = z + rng.normal(scale=0.01, size=(len(z), 2)) @ [1, 1j]  # Equal positions could not part.
-    centres, spreads = _means(z, sizes), np.maximum(_spreads(z, sizes), SPREAD * np.sqrt(sizes))
-    degrees = W.sum(axis=1)
-    settled = z
-    for _ in range(SETTLING_ROUNDS):
-        mean = np.divide(W @ settled, degrees, out=z.copy(), where=degrees > 0)
-        settled = (settled + mean) / 2
+def _rerun(
+    W: sparse.csr_array, sizes: Ints, earlier: np.ndarray, known: Mask, rng: np.random.Generator
+) -> np.ndarray:
+    """Run the forces again, and put each known node back unless they took it far."""
+    earlier = earlier + rng.normal(scale=0.01, size=(len(earlier), 2)) @ [1, 1j]  # To part equals.
+    spreads = np.maximum(_spreads(earlier, sizes), SPREAD * np.sqrt(sizes))
     # Averaging contracts a small component to a point, so that one keeps its earlier shape.
-    z = np.where(np.repeat(sizes, sizes) >= forces.MIN_CLUSTERED, settled, z)
+    z = _averaged(W, earlier, np.repeat(sizes, sizes) < forces.MIN_CLUSTERED)
     z = _with_spread(z, sizes, np.minimum(np.sqrt(sizes), SETTLED_SPREAD))
     z = forces.simulate(W, sizes, z, rng, first_step=forces.STEPS // 2)
-    return forces.remove_overlaps(_with_spread(z, sizes, spreads) + np.repeat(centres, sizes))
+    z = _with_spread(z, sizes, spreads) + np.repeat(_means(earlier, sizes), sizes)
+    stays = known & (np.abs(z - earlier) < FAR * np.repeat(spreads, sizes))
+    return forces.remove_overlaps(z + _averaged(W, (earlier - z) * stays, stays))
+
+
+def _averaged(W: sparse.csr_array, z: np.ndarray, fixed: Mask) -> np.ndarray:
+    """Bring each value that is not fixed near those of its neighbours."""
+    degrees = W.sum(axis=1)
+    for _ in range(SETTLING_ROUNDS):
+        z = (z + np.divide(W @ z, degrees, out=z.copy(), where=(degrees > 0) & ~fixed)) / 2
+    return z
 
 
 def _earlier_positions(G: nx.Graph, start: FeaturesLike) -> np.ndarray:

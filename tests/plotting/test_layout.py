@@ -41,6 +41,24 @@ def test_classes_stand_apart_and_the_layout_repeats(digits):
     np.testing.assert_array_equal(xy, rows(layout(G), G))
 
 
+def test_features_place_a_node_without_links_among_its_like():
+    G = nx.planted_partition_graph(3, 100, 0.05, 0.002, seed=0)
+    G.remove_edges_from(list(G.edges(range(0, 300, 2))))
+    y = np.arange(300) // 100
+    X = 3 * np.eye(10)[y] + np.random.default_rng(0).normal(scale=0.7, size=(300, 10))
+
+    def purity(positions):
+        return np.mean(
+            KNeighborsClassifier(10).fit(rows(positions, G), y).predict(None)[::2] == y[::2]
+        )
+
+    placed = layout(G, features=X)
+    assert purity(placed) > 0.95
+    nx.set_node_attributes(G, dict(enumerate(X)), "features")
+    np.testing.assert_array_equal(rows(layout(G), G), rows(placed, G))
+    assert not np.array_equal(rows(layout(G, features=None), G), rows(placed, G))
+
+
 def test_small_components_stay_out_of_a_large_one_and_leave_it_room():
     main = nx.planted_partition_graph(4, 100, 0.1, 0.003, seed=0)
     G = nx.disjoint_union_all([nx.empty_graph(600), *[nx.path_graph(3)] * 70, main])

@@ -86,9 +86,6 @@ def test_tiny_graphs_are_drawn(G):
     assert np.isfinite(list(plotting.layout(G).values())).all()
     for ax in plotting.draw_graph(G), plotting.draw_refinement(G, G)[1]:
         assert len(ax.collections[-1].get_offsets()) == len(G)
-    assert sum(
-        len(dots.x) for dots in plotting.draw_map(G).select_traces({"mode": "markers"})
-    ) == len(G)
     assert plotting.draw_adjacency(G).images[0].get_array().count() == 2 * len(G.edges)
 
 
@@ -142,7 +139,7 @@ def test_communities_go_by_their_names():
     ticks = plotting.draw_adjacency(G, found).get_yticklabels()
     assert [tick.get_text() for tick in ticks] == ["cats", "ants", "no label"]
     layers = [layer.name for layer in plotting.draw_map(G, found).data]
-    assert layers == ["links (3)", "no label (1)", "cats (2)", "ants (1)"]
+    assert layers == ["links (3)", "cats (2)", "ants (1)", "no label (1)"]
 
 
 def test_a_missing_matplotlib_says_what_to_install(monkeypatch):

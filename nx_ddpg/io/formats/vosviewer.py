@@ -61,7 +61,9 @@ def vosviewer_graph(document: dict[str, Any]) -> nx.Graph:
 
 def _attributes(item: dict[str, Any], named: dict[int, str | None]) -> dict[str, Any]:
     item.pop("id", None)
-    data: dict[str, Any] = {axis: float(item.pop(axis)) for axis in "xy" if axis in item}
+    data: dict[str, Any] = {
+        axis: float(item.pop(axis)) for axis in "xy" if item.get(axis) is not None
+    }
     if (label := item.pop("label", None)) is not None:
         data["title"] = str(label)
     if (cluster := item.pop("cluster", None)) is not None:
