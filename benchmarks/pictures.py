@@ -37,13 +37,6 @@ def quality():
         found = [cross_val_score(KNeighborsClassifier(10), xy, y).mean() for xy in layouts]
         span = f"{np.mean(found):.3f} ({min(found):.3f} to {max(found):.3f})"
         yield f"{name}: 10-NN accuracy in the picture", span
-    for name in "Wiki", "Cora", "M10":
-        G, X, _ = data.network(name)
-        earlier = plotting.layout(nd.refine_graph(G, X))
-        fewer = nx.restricted_view(G, [], list(G.edges)[::20]).copy()
-        H = nd.refine_graph(fewer, X)
-        moved = [movement(earlier, plotting.layout(H, start=start)) for start in (earlier, None)]
-        yield f"{name}: movement with and without `start`", "{:.2f} and {:.2f}".format(*moved)
 
 
 def communities(n):

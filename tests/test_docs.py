@@ -1,5 +1,6 @@
 """The manual's examples run, its links lead somewhere, and its reference is complete."""
 
+import gzip
 import re
 import shlex
 import shutil
@@ -20,6 +21,7 @@ EXAMPLE = re.compile(r"^```(python|sh)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 #: The files that the shell examples take for the user's own.
 OWN_FILES = {
     "wos-scientometrics.txt": bibliographies.wos_text(),
+    "management.csv.gz": bibliographies.wos_text(),
     "pubmed.nbib": bibliographies.pubmed(),
     "works.csv": "id,title,abstract,referenced_works\n"
     "W1,Sparse graphs,Learning a graph,W2|W9\nW2,Graphs from data,A sparse graph,W3\n"
@@ -54,7 +56,9 @@ def test_examples_run(page, tmp_path, monkeypatch, request):
             shutil.copyfile(path, tmp_path / path.name)
     monkeypatch.chdir(tmp_path)
     for file, text in OWN_FILES.items():
-        Path(file).write_text(text, "utf-8")
+        Path(file).write_bytes(
+            gzip.compress(text.encode()) if file.endswith(".gz") else text.encode()
+        )
     namespace = {}
     for language, code in examples:
         if language == "python":

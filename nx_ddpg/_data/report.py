@@ -76,8 +76,9 @@ def origin_of(G: nx.Graph) -> Literal["given", "refined", "rewired", "learned", 
 
 
 def needs_features(G: nx.Graph) -> bool:
-    """Whether G's edges were not already chosen to join the nodes of similar features."""
-    return origin_of(G) in ("given", "refined")
+    """Whether the nodes' features are vectors, by which G's edges were not already chosen."""
+    is_read_otherwise = report_of(G).values.get("metric") in ("gower", "precomputed")
+    return origin_of(G) in ("given", "refined") and not is_read_otherwise
 
 
 def own_attributes(G: nx.Graph) -> dict[Any, Any]:

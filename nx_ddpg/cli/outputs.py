@@ -43,7 +43,7 @@ class Outputs:
     source: nx.Graph = field(default_factory=nx.Graph)
     written: list[str] = field(default_factory=list)
     #: The features that a layout uses, and the heading of a map.
-    features: FeaturesLike | None = None
+    features: str | list[str] | None = None
     heading: str | None = None
     #: The graph in the file ``start``.
     earlier: nx.Graph | None = None
@@ -117,7 +117,8 @@ class Outputs:
         start = (
             {node: earlier[str(node)] for node in G if str(node) in earlier} if earlier else None
         )
-        features = self.features if needs_features(G) else None
+        features = "auto" if self.features == "features" else self.features
+        features = features if needs_features(G) else None
         return nd.plotting.layout(G, features=features, start=start)
 
     def drawing(

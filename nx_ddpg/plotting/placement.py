@@ -119,8 +119,11 @@ def _attractions(
 
 
 def _has_vectors(G: nx.Graph) -> bool:
-    vectors = (vector for _, vector in G.nodes(data="features") if vector is not None)
-    return isinstance(next(vectors, None), np.ndarray | sparse.sparray)
+    """Whether the nodes' ``features`` are numbers, and as many for each node."""
+    given = (vector for _, vector in G.nodes(data="features") if vector is not None)
+    vectors = (v if sparse.issparse(v) else np.asarray(v) for v in given)
+    forms = {(vector.shape, vector.dtype.kind in "biuf") for vector in vectors}
+    return len(forms) == 1 and forms.pop()[1]
 
 
 def _fresh(W: sparse.csr_array, sizes: Ints, rng: np.random.Generator) -> np.ndarray:
