@@ -14,10 +14,27 @@ UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanma
 _WORD = regex.compile(rf"(?V1)([[{UNSPACED}]&&\w]+)|([\w--[{UNSPACED}]]{{2,}})")
 #: Only markup has a closing or an empty tag. In other texts, < is a sign.
 _MARKUP = re.compile(r"</\w|<(?:br|p)\s*/?>|<\w[^<>]*/>", re.IGNORECASE)
-#: Words of scikit-learn's English stop list that say something about a subject.
-_CONTENT_WORDS = """amount back bill bottom call con cry de describe detail empty fill find fire
-    found front full give go inc interest keep ltd made mill mine move name part put see serious
-    show side sincere system take thick thin top"""
+#: The stop list of the Glasgow Information Retrieval Group, less the words that name a subject.
+_FUNCTION_WORDS = """a about above across after afterwards again against all almost alone along
+    already also although always am among amongst amoungst an and another any anyhow anyone
+    anything anyway anywhere are around as at be became because become becomes becoming been
+    before beforehand behind being below beside besides between beyond both but by can cannot
+    cant co could couldnt do done down due during each eg eight either eleven else elsewhere
+    enough etc even ever every everyone everything everywhere except few fifteen fifty first
+    five for former formerly forty four from further get had has hasnt have he hence her here
+    hereafter hereby herein hereupon hers herself him himself his how however hundred i ie if in
+    indeed into is it its itself last latter latterly least less many may me meanwhile might
+    more moreover most mostly much must my myself namely neither never nevertheless next nine no
+    nobody none noone nor not nothing now nowhere of off often on once one only onto or other
+    others otherwise our ours ourselves out over own per perhaps please rather re same seem
+    seemed seeming seems several she should since six sixty so some somehow someone something
+    sometime sometimes somewhere still such ten than that the their them themselves then thence
+    there thereafter thereby therefore therein thereupon these they third this those though
+    three through throughout thru thus to together too toward towards twelve twenty two un under
+    until up upon us very via was we well were what whatever when whence whenever where
+    whereafter whereas whereby wherein whereupon wherever whether which while whither who
+    whoever whole whom whose why will with within without would yet you your yours yourself
+    yourselves"""
 
 
 def without_markup(text: str) -> str:
@@ -42,12 +59,10 @@ def words_of(text: str) -> list[str]:
 
 def stop_list(stop_words: bool | Collection[str]) -> set[str]:
     """Return the English function words and the user's own, or none for False."""
-    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
-
     if stop_words is False:
         return set()
     own = [] if stop_words is True else words_of(" ".join(stop_words))
-    return set(ENGLISH_STOP_WORDS).difference(_CONTENT_WORDS.split()).union(own)
+    return {*_FUNCTION_WORDS.split(), *own}
 
 
 class _Text(HTMLParser):

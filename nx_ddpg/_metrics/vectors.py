@@ -18,6 +18,8 @@ CANCELLATION = 1e-7
 FAIRLY_DENSE = 0.1
 #: Up to this many columns, NumPy compares pairs nearly as quickly as a kernel does.
 NARROW = 32
+#: Up to this many stored entries, it takes less time for its pairs than loading a kernel would.
+UNCOMPILED_ENTRIES = 800_000
 #: Gathered rows are kept this many times smaller than a block, to stay in the innermost caches.
 GATHER_SHRINK = 16
 
@@ -68,14 +70,15 @@ class SquaredEuclidean(VectorMetric):
 
     def paired(self, i: Ints, j: Ints) -> Floats:
         squared: Floats
-        if self.is_sparse and self.n > NEVER_COMPILED:
+        is_large = self.n > NEVER_COMPILED and self.X.size > UNCOMPILED_ENTRIES
+        if is_large and self.is_sparse:
             from nx_ddpg._metrics.sparse_dots import paired_dots
 
             total = self._norms[i] + self._norms[j]
             squared = total - 2 * paired_dots(self._centred, i, j)
             close = squared < CANCELLATION * total
             squared[close] = self._pair_by_pair(i[close], j[close])
-        elif self.n > NEVER_COMPILED and self.width > NARROW:
+        elif is_large and self.width > NARROW:
             from nx_ddpg._metrics.differences import paired_squares
 
             squared = np.empty(len(i))

@@ -30,7 +30,7 @@ class ExactPart:
         members = np.zeros(problem.pairs.size, bool)
         while point.residual > tol:
             wanted = members | (point.weights > 0) | promising(problem.costs, point.resistances)
-            if not _repays(problem, wanted) or (wanted == members).all():
+            if self._plan.peeling or not _repays(problem, wanted) or (wanted == members).all():
                 break
             del self._engine  # Only one factor is held at a time.
             members, weights = wanted, _optimum_among(problem, wanted, point, tol, monitor)

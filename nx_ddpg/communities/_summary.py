@@ -39,10 +39,12 @@ def summarise(
 
     typical = foremost(typicality, np.flatnonzero(placed))
     terms, readable = telling_terms(data, labels, feature_names, seed)
+    kept = earlier.names if earlier else {}
+    taken = {term for name in kept.values() if name for term in name.split(", ")}
     names = pd.Series(
         [
-            (earlier and earlier.names.get(number))
-            or (readable and name_of(words))
+            kept.get(number)
+            or (readable and name_of([word for word in words if word not in taken]))
             or "around " + shortened(title_of(G, node), NAME_WIDTH)
             for number, words, (node, *_) in zip(index, terms, typical, strict=True)
         ],

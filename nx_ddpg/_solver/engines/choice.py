@@ -6,6 +6,7 @@ import numpy as np
 
 from nx_ddpg._solver.engines.base import Engine, PricingEngine
 from nx_ddpg._solver.engines.dense import DenseEngine
+from nx_ddpg._solver.engines.peeling import Peeling, PeelingEngine, peel
 from nx_ddpg._utils.arrays import NEVER_COMPILED, Mask, Pairs
 from nx_ddpg._utils.checks import require_memory
 
@@ -26,14 +27,18 @@ LARGEST_FACTOR = 8 * 2**30
 PIECES = 8_000, 32_000, 128_000
 #: A piece saves time only if the whole is this many times larger.
 PIECE_SHARE = 3
+#: Networks of up to so many nodes and pairs a node are peeled, if that leaves no larger a core.
+#: Their whole solve then takes less than compiling would. Graphs of neighbours have more pairs.
+PEELED_NODES, PEELED_PAIRS, LARGEST_CORE = 8_000, 7, 3_000
 
 
 class Plan(NamedTuple):
-    """What one factorisation would take. Without a tree it is dense."""
+    """What one factorisation would take. Without a tree or a peeling it is dense."""
 
     flops: float
     size: float
     tree: "Elimination | None" = None
+    peeling: Peeling | None = None
 
 
 def plan_for(pairs: Pairs, n: int) -> Plan:
@@ -61,6 +66,9 @@ def pricing_engine(pairs: Pairs, n: int, plan: Plan) -> PricingEngine:
 
 
 def exact_engine(pairs: Pairs, n: int, plan: Plan) -> Engine:
+    if plan.peeling is not None:
+        _require_room(plan.size)
+        return PeelingEngine(pairs, n, plan.peeling)
     if plan.tree is not None and 2 * plan.size <= LARGEST_FACTOR:
         from nx_ddpg._solver.engines.components import ComponentsEngine, balanced_cuts
 
@@ -73,6 +81,14 @@ def exact_engine(pairs: Pairs, n: int, plan: Plan) -> Engine:
 def split_by_solver(pairs: Pairs, n: int, solver: str) -> tuple[Mask, Plan]:
     """Mark the nodes whose components are to be sampled, and plan the factorisation of the rest."""
     sampled = np.full(n, solver == "sampled")
+    if (
+        solver != "sampled"
+        and NEVER_COMPILED < n <= PEELED_NODES
+        and pairs.size <= PEELED_PAIRS * n
+    ):
+        peeling = peel(pairs, n)
+        if (core := len(peeling.core)) <= LARGEST_CORE:
+            return sampled, Plan(core**3 / 3, 8.0 * core**2, peeling=peeling)
     if solver != "sampled" and n > PIECE_SHARE * PIECES[0]:
         sampled = _early_fill_in(pairs, n, solver)
     while True:

@@ -12,6 +12,16 @@ from nx_ddpg._utils.arrays import Floats, Ints, Pairs, row_blocks
 from nx_ddpg._utils.parallel import THREADED_FLOPS, blas_threads
 
 
+def invert_in_place(lower: Floats) -> float:
+    """Invert a positive definite matrix, held in its lower triangle, and return its log det."""
+    with blas_threads(len(lower) ** 3 > THREADED_FLOPS):
+        if dpotrf(lower, lower=True, clean=False, overwrite_a=True)[1]:
+            raise PrecisionError
+        log_det = 2 * float(np.log(lower.diagonal()).sum())
+        dpotri(lower, lower=True, overwrite_c=True)
+    return log_det
+
+
 class DenseEngine:
     name = "dense"
 
@@ -27,11 +37,7 @@ class DenseEngine:
         entries.fill(0)
         entries[self._slots] = -weights
         diagonal[:] = precision_diagonal(self.pairs, weights, self.n)
-        with blas_threads(self.n**3 > THREADED_FLOPS):
-            if dpotrf(self._lower, lower=True, clean=False, overwrite_a=True)[1]:
-                raise PrecisionError
-            self.log_det = 2 * float(np.log(diagonal).sum())
-            dpotri(self._lower, lower=True, overwrite_c=True)
+        self.log_det = invert_in_place(self._lower)
         return resistances_from(entries[self._slots], diagonal.copy(), self.pairs)
 
     def inverse(self, weights: Floats) -> "DenseInverse":

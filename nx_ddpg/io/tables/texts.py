@@ -1,12 +1,13 @@
 """Features from words: the TF-IDF of texts, and the counts of lists of words."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from itertools import chain, filterfalse
+from itertools import chain, count, filterfalse
 from statistics import median
 from typing import Any, NamedTuple
 
+import numpy as np
 from scipy import sparse
 
 from nx_ddpg._data.boilerplate import without_boilerplate
@@ -52,16 +53,20 @@ def text_features(
 
 
 def word_counts(documents: Iterable[Iterable[Any]]) -> Words:
-    from sklearn.feature_extraction.text import CountVectorizer
-
-    vectorizer = CountVectorizer(analyzer=list)
+    """Count each document's words. scikit-learn takes longer to import than this takes to run."""
+    numbers: defaultdict[Any, int] = defaultdict(count().__next__)
     try:
-        counts = vectorizer.fit_transform(documents)
+        rows = [np.fromiter(map(numbers.__getitem__, words), np.int32) for words in documents]
+        vocabulary = sorted(numbers)
     except TypeError:
         raise ValueError("a list of words must hold only texts, or only whole numbers") from None
-    except ValueError:
-        raise ValueError("there are no words, apart from single letters and `stop_words`") from None
-    return Words(as_matrix(counts), list(map(str, vectorizer.get_feature_names_out())), Counter())
+    if not vocabulary:
+        raise ValueError("there are no words, apart from single letters and `stop_words`")
+    columns = np.argsort([numbers[word] for word in vocabulary])[np.concatenate(rows)]
+    starts = np.cumsum([0, *map(len, rows)])
+    counts = sparse.csr_array((np.ones(len(columns)), columns, starts), (len(rows), len(numbers)))
+    counts.sum_duplicates()
+    return Words(as_matrix(counts), list(map(str, vocabulary)), Counter())
 
 
 def is_prose(lines: list[str]) -> bool:
