@@ -1,11 +1,10 @@
-"""Missing links and communities on the ten networks, their constants, and their growth.
+"""Missing links and communities on the ten networks, and their constants.
 
-python -m benchmarks.answers [links] [communities] [constants] [growth]
+python -m benchmarks.answers [links] [communities] [constants]
 """
 
 import random
 import sys
-import time
 from functools import partial
 from unittest.mock import patch
 
@@ -17,8 +16,8 @@ from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.metrics import normalized_mutual_info_score
 
 import nx_ddpg as nd
-from benchmarks import data, inputs
-from benchmarks.harness import GIB, in_fresh_process, table
+from benchmarks import data
+from benchmarks.harness import table
 
 SEEDS = range(3)
 
@@ -121,29 +120,7 @@ def constants():
     print(table(["constant", "mean score by value", "chosen on the other nine"], rows))
 
 
-def cpu_seconds(call, options, n):
-    for size in 2000, n:  # The first run loads and compiles.
-        G, X, _ = inputs.citations(size)
-        start = time.process_time()
-        getattr(nd, call)(G, X, **options)
-    return time.process_time() - start
-
-
-def growth():
-    print(table(["call", "20,000 nodes", "200,000 nodes", "ratio", "peak"], []))
-    for call, options in (
-        ("suggest_links", {}),
-        ("find_communities", {}),
-        ("find_communities", {"n_communities": 10}),
-    ):
-        (small, _), (large, peak) = (
-            in_fresh_process(cpu_seconds, call, options, n) for n in (20_000, 200_000)
-        )
-        cells = f"{small:.1f} s | {large:.1f} s | {large / small:.1f} | {peak / GIB:.1f} GiB"
-        print(f"| {call} {options or ''} | {cells} |", flush=True)
-
-
 if __name__ == "__main__":
-    cases = {case.__name__: case for case in (links, communities, constants, growth)}
+    cases = {case.__name__: case for case in (links, communities, constants)}
     for name in sys.argv[1:] or cases:
         cases[name]()

@@ -1,41 +1,32 @@
-"""A whole run of ``nx-ddpg refine cora``, beside a process that only imports its libraries.
+"""A first ``nx-ddpg refine`` beside a later one: ``python -m benchmarks.startup [EXPORT ...]``.
 
-Byte code and compiled kernels go to a new folder, so the first run is the first ever.
+Compiled kernels go to a new folder for each export. Made-up exports of three sizes follow.
 """
 
 import os
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
-from statistics import median
 
-from benchmarks.harness import table, timed
-
-LIBRARIES = "click, networkx, numba, numpy, pandas, pooch, scipy.linalg, scipy.sparse.csgraph"
-REPEATS = 7
+from benchmarks.exports import write_export
+from benchmarks.harness import best_time, table
 
 
-def main():
+def measure(export):
     with tempfile.TemporaryDirectory() as folder:
-        caches = dict.fromkeys(["NUMBA_CACHE_DIR", "PYTHONPYCACHEPREFIX"], folder)
-        environment = os.environ | caches | {"PYTHONDONTWRITEBYTECODE": ""}
-
-        def seconds(*arguments):
-            command = [sys.executable, *arguments]
-            options = {"env": environment, "check": True, "capture_output": True}
-            return timed(lambda: subprocess.run(command, **options))[0]
-
-        imports = "-c", f"import {LIBRARIES}"
-        refine = "-m", "nx_ddpg", "refine", "cora", "-o", Path(folder, "out.graphml")
-        seconds(*imports)
-        first = seconds(*refine)
-        turns = [(seconds(*imports), seconds(*refine)) for _ in range(REPEATS)]
-    importing, later = map(median, zip(*turns, strict=True))
-    rows = {"importing the libraries": importing, "the first run": first, "a later run": later}
-    cells = [[name, f"{time:.2f} s", f"{time / importing:.1f}×"] for name, time in rows.items()]
-    print(table(["process", "time", "beside the imports"], cells))
+        command = sys.executable, "-m", "nx_ddpg", "refine", export, "-o", Path(folder, "a.graphml")
+        environment = os.environ | {"NUMBA_CACHE_DIR": folder}
+        run = partial(subprocess.run, command, env=environment, check=True, capture_output=True)
+        first, later = best_time(run, 1), best_time(run, 2)
+    return [Path(export).name, f"{first:.1f}", f"{later:.1f}", f"{first / later:.1f}"]
 
 
 if __name__ == "__main__":
-    main()
+    rows = list(map(measure, sys.argv[1:]))
+    with tempfile.TemporaryDirectory() as folder:
+        for n in 2000, 5000, 10_000:
+            write_export(path := Path(folder, f"{n:,} records.txt"), n)
+            rows.append(measure(path))
+    print(table(["export", "first run, s", "later, s", "ratio"], rows))

@@ -30,6 +30,8 @@ class Metric(ABC):
     slowdown = 1
     #: Whether a block costs as much as its whole rows, however few its columns.
     by_whole_rows = False
+    #: Whether a large search may go by landmarks, as there are no coordinates to index.
+    suits_landmarks = False
     #: No dissimilarity exceeds this.
     ceiling: float = np.inf
     #: The power of the distance that φ grows as. Unknown metrics are taken to be squares.

@@ -93,6 +93,7 @@ class Gower(_CityBlock):
 
     def __init__(self, X: Floats, unknown: Floats | float = 1.0) -> None:
         super().__init__(X, 1.0, X)
+        self.suits_landmarks = True
         gaps, self._unknown = np.isnan(X), np.broadcast_to(unknown, self.width)
         self._gaps = gaps[:, gaps.any(axis=0)].astype(float)
         self._costs = self._gaps * self._unknown[gaps.any(axis=0)]

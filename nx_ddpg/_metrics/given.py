@@ -85,7 +85,7 @@ class Function(VectorMetric):
 
     def __init__(self, X: Matrix, function: Callable[[Floats, Floats], float]) -> None:
         super().__init__(X)
-        self.function = function
+        self.function, self.suits_landmarks = function, False
 
     def between(self, A: Matrix, B: Matrix) -> Floats:
         values = np.empty(A.shape[0])

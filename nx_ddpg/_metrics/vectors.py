@@ -30,7 +30,7 @@ class VectorMetric(Metric):
     def __init__(self, X: Matrix) -> None:
         self.X = X
         self.n = X.shape[0]
-        self.is_sparse = sparse.issparse(X)
+        self.is_sparse = self.suits_landmarks = sparse.issparse(X)
         self.width = max(1, X.size // max(self.n, 1))
 
     @abstractmethod

@@ -1,12 +1,13 @@
 """Nearest neighbours under any metric. Ties break by index, the same way on every machine."""
 
 from importlib.util import find_spec
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from nx_ddpg._metrics.base import Metric
 from nx_ddpg._neighbors.filters import CandidateFilter, SinglePrecisionScan, choose_filter
+from nx_ddpg._neighbors.landmarks import LandmarkForest
 from nx_ddpg._utils.arrays import Floats, Ints, Pairs, ranks_in_groups
 from nx_ddpg._utils.parallel import parallel_map
 
@@ -58,7 +59,7 @@ def usual_neighbors(n: int) -> int:
 def nearest(metric: Metric, k: int, search: str = "exact") -> Neighbors:
     """Return each point's k nearest other points, or all of them if there are fewer.
 
-    With ``search="auto"``, a search that would be slow is approximate if Faiss is installed.
+    With ``search="auto"``, a search that would be slow is approximate where that is possible.
     """
     n = metric.n
     k = min(k, n - 1)
@@ -68,16 +69,20 @@ def nearest(metric: Metric, k: int, search: str = "exact") -> Neighbors:
     if (arcs := metric.shortlist(k)) is not None:
         return _closest(arcs, metric.paired(*arcs), n, k)
 
-    # Identical points share one search, and only the first k + 1 of them can be anyone's neighbour.
-    originals = metric.first_duplicates()
-    distinct, distinct_of = np.unique(originals, return_inverse=True)
-    found = nearest_among(metric, distinct, np.flatnonzero(_ranks(originals) <= k), k + 1, search)
-    index, dissimilarity = found.indices[distinct_of], found.dissimilarity[distinct_of]
+    index, dissimilarity, recall = nearest_with_copies(metric, everyone, everyone, k + 1, search)
     itself = index == everyone[:, None]
     itself[~itself.any(axis=1), -1] = True
-    return Neighbors(
-        index[~itself].reshape(n, k), dissimilarity[~itself].reshape(n, k), found.recall
-    )
+    return Neighbors(index[~itself].reshape(n, k), dissimilarity[~itself].reshape(n, k), recall)
+
+
+def nearest_with_copies(
+    metric: Metric, queries: Ints, among: Ints, k: int, search: str = "exact"
+) -> Neighbors:
+    """As `nearest_among`, but identical points share one search, and only k of them are found."""
+    originals = metric.first_duplicates()
+    distinct, distinct_of = np.unique(originals[queries], return_inverse=True)
+    found = nearest_among(metric, distinct, among[_ranks(originals[among]) < k], k, search)
+    return Neighbors(found.indices[distinct_of], found.dissimilarity[distinct_of], found.recall)
 
 
 def nearest_among(
@@ -97,7 +102,7 @@ def _run(search: _Search, queries: Ints) -> Neighbors:
     """Rank the filter's shortlist by its exact dissimilarity."""
     step = search.filter.queries_at_once
     tasks = np.split(queries, range(step, len(queries), step))
-    blocks = parallel_map(_search_block, search, tasks)
+    blocks = parallel_map(_search_block, search, tasks, "Finding neighbours")
     index, dissimilarity, _ = zip(*blocks, strict=True)
     return Neighbors(np.concatenate(index), np.concatenate(dissimilarity))
 
@@ -105,22 +110,29 @@ def _run(search: _Search, queries: Ints) -> Neighbors:
 def _approximately(metric: Metric, queries: Ints, among: Ints, k: int) -> Neighbors | None:
     """Widen the search to `WANTED_RECALL` on one sample, and report the recall on another.
 
-    Returns None without Faiss, or if that takes so much that an exact search is as quick.
+    Returns None if no approximate filter serves the metric, or Faiss's would be no quicker.
     """
-    if not find_spec("faiss") or metric.coordinates is None:
-        return None
     exact = _Search(metric, choose_filter(metric, among, k), among, k)
-    if not isinstance(exact.filter, SinglePrecisionScan):
+    rough: Any
+    if metric.suits_landmarks and np.isin(queries, among).all():
+        rough = LandmarkForest(metric, among, k)
+    elif (
+        metric.coordinates and isinstance(exact.filter, SinglePrecisionScan) and find_spec("faiss")
+    ):
+        from nx_ddpg._neighbors.approximate import InvertedLists
+
+        rough = InvertedLists(metric.coordinates, among, k)
+    else:
         return None
-
-    from nx_ddpg._neighbors.approximate import InvertedLists
-
-    lists = InvertedLists(metric.coordinates, among, k)
-    search = exact._replace(filter=lists)
+    search = exact._replace(filter=rough)
     tuning, testing = np.random.default_rng(0).choice(queries, (2, RECALL_SAMPLE))
     truth, before = _run(exact, tuning), 0.0
     while (recall := _recall(_run(search, tuning), truth)) < WANTED_RECALL:
-        if not lists.widen(stalled=recall < before + LEAST_GAIN):
+        if not rough.widen(stalled=recall < before + LEAST_GAIN):
+            if (
+                metric.suits_landmarks
+            ):  # Neighbours this hard to find are hardly nearer than others.
+                break
             return None
         before = recall
     recall = _recall(_run(search, testing), _run(exact, testing))

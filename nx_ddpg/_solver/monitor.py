@@ -4,10 +4,7 @@ import math
 from typing import Any, Self
 
 from nx_ddpg._utils.checks import NotConverged
-from nx_ddpg._utils.notices import is_interactive
-
-#: Seconds before the progress bar appears.
-PROGRESS_DELAY = 1.0
+from nx_ddpg._utils.notices import is_interactive, progress_bar
 
 
 class Monitor:
@@ -19,12 +16,7 @@ class Monitor:
 
     def __enter__(self) -> Self:
         if is_interactive():
-            from tqdm import tqdm
-
-            layout = "Solving {percentage:3.0f}%|{bar}| {elapsed}{postfix}"
-            self._bar = tqdm(
-                total=1, delay=PROGRESS_DELAY, leave=False, miniters=0, bar_format=layout
-            )
+            self._bar = progress_bar("Solving", total=1, miniters=0)
         return self
 
     def __exit__(self, *error: object) -> None:

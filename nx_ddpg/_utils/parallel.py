@@ -2,10 +2,9 @@
 
 import sys
 import threading
-from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from contextvars import ContextVar
 from functools import cache, partial
 from numbers import Integral
@@ -13,6 +12,8 @@ from typing import Any, TypeVar
 
 import scipy.linalg  # noqa: F401  # Loads SciPy's BLAS, so that the thread controller finds it.
 from threadpoolctl import ThreadpoolController
+
+from nx_ddpg._utils.notices import with_progress
 
 Result = TypeVar("Result")
 
@@ -51,11 +52,12 @@ def _requested_jobs() -> int:
 
 
 def parallel_map(
-    function: Callable[[Any, Any], Result], shared: Any, tasks: Sequence[Any]
+    function: Callable[[Any, Any], Result], shared: Any, tasks: Sequence[Any], label: str = ""
 ) -> list[Result]:
     """Return ``function(shared, task)`` for each task, in parallel if there are several.
 
-    Callers cut their work into blocks of a fixed size, so small inputs are a single task.
+    Callers cut their work into blocks of a fixed size, so small inputs are a single task. A
+    ``label`` gives a long run on threads a progress bar.
     """
     if len(tasks) < 2:
         return [function(shared, task) for task in tasks]
@@ -66,7 +68,7 @@ def parallel_map(
     n_workers = backend.effective_n_jobs(n_jobs)
     run = partial(_run_batch, function, shared, n_jobs=max(n_workers // len(tasks), 1))
     if getattr(backend, "uses_threads", False):  # joblib itself would poll only every 10 ms.
-        results = run_in_threads(run, [[[task]] for task in tasks], n_workers)
+        results = run_in_threads(run, [[[task]] for task in tasks], n_workers, label)
     else:  # Each batch carries a copy of `shared`, so there are only a few for each worker.
         size = -(-len(tasks) // (4 * n_workers))
         batches = (tasks[start : start + size] for start in range(0, len(tasks), size))
@@ -90,18 +92,28 @@ def local_threads() -> int:
 
 
 def run_in_threads(
-    function: Callable[[Any], Result], queues: Sequence[Sequence[Any]], n_threads: int
+    function: Callable[[Any], Result],
+    queues: Sequence[Sequence[Any]],
+    n_threads: int,
+    label: str = "",
 ) -> list[Result]:
     """Apply the function to the steps of each queue in order, with the queues in parallel.
 
     The calling thread takes part. An interrupt or an error waits only for the running steps.
     """
-    waiting, abandoned = deque(enumerate(queues)), threading.Event()
+    waiting = iter(
+        with_progress(label, enumerate(queues), len(queues)) if label else enumerate(queues)
+    )
+    abandoned, taking = threading.Event(), threading.Lock()
     results: list[list[Result]] = [[] for _ in queues]
+
+    def take() -> Any:
+        with taking:
+            return next(waiting, None)
 
     def work() -> None:
         try:
-            while not abandoned.is_set() and (taken := _take(waiting)):
+            while not abandoned.is_set() and (taken := take()):
                 place, queue = taken
                 results[place] = [function(step) for step in queue if not abandoned.is_set()]
         except BaseException:
@@ -118,11 +130,6 @@ def run_in_threads(
             abandoned.set()
             wait(helpers)
     return [result for finished in results for result in finished]
-
-
-def _take(waiting: deque[Any]) -> Any:
-    with suppress(IndexError):
-        return waiting.popleft()
 
 
 @cache

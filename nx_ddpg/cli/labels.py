@@ -156,7 +156,7 @@ def suggest_seeds(job: Job, n: int, target: str | None) -> None:
     label = None if target is None else _class_named(target, known)
     if label is not None and len(known) < len(G):
         n = min(n, len(G) - len(known))
-    reading = job.method | job.inference
+    reading = job.method | (job.inference if features else {})
     nodes = nd.suggest_seeds(G, known, n, features, label, unlabeled=(), **reading)
     rows = dict.fromkeys(nodes) | ({} if label is None else known)
     outputs.table(pd.DataFrame({"label": list(rows.values())}, node_index(rows), dtype=object))

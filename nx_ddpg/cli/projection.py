@@ -21,6 +21,7 @@ from nx_ddpg.cli.options import IMAGES, TABLES, option
         help="How much to favour large variance; 0 for not at all (slpp, lpp).  [default: auto]",
     ),
     option("--max-rank", type=int, help="Principal directions to search within (slpp, lpp)."),
+    option("--landmarks", type=int, help="The points whose arcs count (slpp).  [default: auto]"),
     *options.metric("sqeuclidean"),
     *options.SAMPLE_DEPENDENT,
     options.N_JOBS,
@@ -55,6 +56,7 @@ def project(job: Job, name: str) -> None:
         found = call(source.graph, features=source.features, **job.method)
         embedding = found.embedding
         decided = {"regularization": found.regularization, "rank": found.rank}
+        decided |= {"landmarks": found.landmarks} if found.landmarks else {}
     outputs.table(embedding.rename(columns=lambda k: f"component_{k + 1}"))
     outputs.array(embedding.to_numpy())
     labels = source.labels and as_labels(source.graph, source.labels).by_node

@@ -23,6 +23,8 @@ from nx_ddpg.communities._partition import UNPLACED, leiden, membership
 RESOLUTION = 2.0
 #: Merges below this share of the first one are all as good as none.
 NEGLIGIBLE = 0.01
+#: Tiles whose best merge is weaker than this are clusters already.
+SEPARATE = 1e-4
 #: Added to the logarithm of each gap, so that modularity decides where there is no gap.
 LEAST_GAP = 0.4
 #: The weight of a pair between components, at the most. It only sets their order of merging.
@@ -60,8 +62,11 @@ def clusters(W: sparse.csr_array, k: int | None, seed: int) -> Clusters:
         return Clusters(tiles, 0, W)
     merges, cuts, modularities = _merge_all(membership(tiles) @ W @ membership(tiles).T)
     cuts = np.minimum.accumulate(cuts)
-    cuts += NEGLIGIBLE * cuts[0] or 1
-    scores = (np.log(np.r_[cuts[0], cuts[:-1]] / cuts) + LEAST_GAP) * modularities.clip(0) ** 0.5
+    first = max(cuts[0], SEPARATE)
+    cuts += NEGLIGIBLE * first
+    scores = (np.log(np.r_[max(cuts[0], first), cuts[:-1]] / cuts) + LEAST_GAP) * modularities.clip(
+        0
+    ) ** 0.5
     steps = max(count - k, 0) if k else int(scores.argmax())
     group = np.arange(count)
     for kept, gone in merges[:steps]:

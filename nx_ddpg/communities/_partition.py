@@ -8,16 +8,13 @@ from scipy import sparse
 
 from nx_ddpg._features.smoothing import diffuse, transitions
 from nx_ddpg._features.words import unit_rows
-from nx_ddpg._metrics.vectors import Cosine, squared_norms
-from nx_ddpg._neighbors.search import nearest_among, usual_neighbors
-from nx_ddpg._utils.arrays import Floats, Ints, Pairs
+from nx_ddpg._neighbors.similar import SAMPLED_NODES, neighbor_graph
+from nx_ddpg._utils.arrays import Floats, Ints
 
 #: The community of a node that has neither links nor features.
 UNPLACED = -1
 #: Starts of k-means. One start often merges two clusters and splits a third.
 STARTS = 10
-#: Neighbours and centres come from at most this many nodes, which keeps the work linear.
-SAMPLED_NODES = 20_000
 #: Before k-means, each vector is averaged with its neighbours so often, which tightens clusters.
 DIFFUSION_STEPS = 4
 #: The factor by which the resolution rises while there are too few communities.
@@ -49,14 +46,7 @@ def affinities(
     A: sparse.csr_array, trust: float, Z: Floats, search: str, seed: int
 ) -> sparse.csr_array:
     """Join each node to its nearest by Z, and by its links A as far as they are trusted."""
-    n, known = len(Z), np.flatnonzero(squared_norms(Z))
-    near, count = Pairs(known[:0], known[:0]), usual_neighbors(n)
-    if known.size:
-        sample = np.random.default_rng(seed).permutation(known)
-        among = np.sort(sample if search == "exact" else sample[:SAMPLED_NODES])
-        found = nearest_among(Cosine(Z), known, among, count + 1).indices  # One may be itself.
-        near = Pairs.unordered(known.repeat(found.shape[1]), found.ravel(), n)
-    W = (1 - trust) * near.matrix(np.ones(near.size), n) + trust * A
+    W = (1 - trust) * neighbor_graph(Z, search, seed) + trust * A
     # A node without a vector keeps its links.
     alone = sparse.diags_array((W.sum(axis=1) == 0).astype(float))
     return W + alone @ A + A @ alone

@@ -58,6 +58,7 @@ class SLPP(_Projector):
 
     t: float | Auto = "auto"
     self_loops: bool = False
+    landmarks: int | Auto = "auto"
 
     def fit(self, X: MatrixLike, y: object = None) -> Self:
         """Find the projection. ``y`` is ignored."""

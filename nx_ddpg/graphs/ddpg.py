@@ -81,8 +81,9 @@ def ddpg_graph(
         The candidates, which are the pairs that may become edges: the symmetric k-NN graph, or all
         pairs for None. "auto" is all pairs up to 2,000 nodes and 15 neighbours beyond.
     search : {"auto", "exact"}
-        "auto" finds neighbours approximately where an exact search would be slow and the extra
-        ``large`` is installed. The report gives the recall.
+        "auto" finds neighbours approximately where an exact search would be slow: for sparse
+        features and Gower's metric, and with the extra ``large`` for dense ones.
+        The report gives the recall.
     scale : float, optional
         The dissimilarity from which no pair is joined. By default the largest of all.
     keep_connected : bool

@@ -12,8 +12,7 @@ from scipy.sparse.csgraph import connected_components
 from nx_ddpg._data.dataset import Dataset
 from nx_ddpg._features.network import NetworkFeatures
 from nx_ddpg._features.smoothing import diffuse, transitions
-from nx_ddpg._metrics.vectors import Cosine, squared_norms
-from nx_ddpg._neighbors.search import nearest, usual_neighbors
+from nx_ddpg._neighbors.similar import neighbor_graph
 from nx_ddpg._utils.arrays import Floats, Ints, Mask, ranks_in_groups
 from nx_ddpg._utils.checks import require_memory
 from nx_ddpg.labels._accuracy import Assessment
@@ -93,7 +92,7 @@ def classify(data: Dataset, h: float, seeds: Ints, search: str, priors: Floats |
 
     shares = {name: float(weights[graphs == name].sum()) for name in (*SOURCES, *learned)}
     alpha = ALPHA * (1 - len(rows) / n)  # Many seeds show detail that it would blur.
-    step = alpha * _walk(features, smoothed, learned, shares, search)
+    step = alpha * _walk(data, smoothed, learned, shares, search)
     evidence = _evidence(blend, step, alpha, training, reached)
 
     for number in range(1, used.shape[1]):  # No label leaves its group.
@@ -169,26 +168,20 @@ def _accuracy(held_out: Floats, targets: Floats) -> float:
 
 
 def _walk(
-    features: NetworkFeatures,
+    data: Dataset,
     smoothed: Floats,
     learned: dict[str, PointGraph],
     shares: dict[str, float],
     search: str,
 ) -> sparse.csr_array:
     """Return a walk that follows the links, the DDPGs and two k-NN graphs, each by its share."""
+    features, back = data.prepared, np.argsort(data.order)
     graphs = {LINKS: features.A} | {name: graph.W for name, graph in learned.items()}
     for name, Z in (FEATURES, features.broad), (BOTH, smoothed):
         if shares[name] > LEAST_SHARE and features.has_features:
-            graphs[name] = neighbor_graph(Z, search)
+            graphs[name] = neighbor_graph(Z[data.order], search)[back][:, back]
     step = sum(shares[name] * transitions(W) for name, W in graphs.items())
     return transitions(step + 1e-3 * sparse.eye_array(len(smoothed)))
-
-
-def neighbor_graph(Z: Floats, search: str) -> sparse.csr_array:
-    """Join each row that is not zero to its nearest by cosine."""
-    pairs = nearest(Cosine(Z), usual_neighbors(len(Z)), search).pairs()[0]
-    pairs = pairs.take((squared_norms(Z) > 0)[np.array(pairs)].all(axis=0))
-    return pairs.matrix(np.ones(pairs.size), len(Z))
 
 
 def _groups(features: NetworkFeatures) -> Ints:

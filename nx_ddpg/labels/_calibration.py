@@ -32,9 +32,6 @@ GIVEN_WORTH = 10_000
 SHARPNESS, NOISE = np.linspace(0, 1.75, 8), 0.3
 #: Seeds predict each other, so their errors come in groups and vary more than independent ones.
 DESIGN_EFFECT = 1.5
-#: A few known cases beside many others may be the clearest ones. So a class of m seeds, where the
-#: median has M, gives up ``DOUBT × (1 / (m + 1) − 1 / (M + 1))`` of its probability.
-DOUBT = 1.0
 #: A class gets this share of its expected size, of the nodes where it is so many times as probable
 #: as on average.
 LEAST_FOUND, LEAST_LIFT = 0.25, 2.0
@@ -119,7 +116,9 @@ def calibrated(evidence: Floats, tests: Tests, counts: Ints, priors: Floats | No
     for s, weight in zip(SHARPNESS, special.softmax(log_posterior), strict=True):
         if weight > 1e-4:
             P += weight * np.exp(log_probabilities(evidence, s))
-    doubted = P * DOUBT * (1 / (counts + 1) - 1 / (np.median(counts) + 1)).clip(0)
+    # A few known cases beside many others may be the clearest ones. So a class of m seeds, where the
+    # median has M, gives up ``1 / (m + 1) − 1 / (M + 1)`` of its probability.
+    doubted = P * (1 / (counts + 1) - 1 / (np.median(counts) + 1)).clip(0)
     P += np.outer(doubted.sum(axis=1), P.mean(axis=0)) - doubted
     return P / P.sum(axis=1, keepdims=True)
 

@@ -1,6 +1,6 @@
 """The DDPGs of a table without links, among which the seeds choose."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -11,12 +11,13 @@ from nx_ddpg._solver.learned_metric import learned_map
 from nx_ddpg._solver.learner import Learner
 from nx_ddpg._solver.options import Options
 from nx_ddpg._utils.arrays import Floats, Matrix
-from nx_ddpg.labels._propagation import UNLABELLED, propagate
+from nx_ddpg.labels._propagation import UNLABELLED
 from nx_ddpg.labels._ridge import Training
+from nx_ddpg.labels._validation import scores_from
 
 PLAIN, LEARNED, STANDARDISED = "plain graph", "learned graph", "standardised graph"
 ANGULAR = "learned graph, by angle"
-#: Labels do not change below this residual.
+#: The graphs only carry labels, so a rough solve will do.
 TOLERANCE = 0.02
 #: Angles are seen from as far off as so many more coordinates would put it, to suit few columns.
 LIFT = 5
@@ -27,7 +28,6 @@ POWER = 5
 
 class PointGraph(NamedTuple):
     W: sparse.csr_array
-    report: dict[str, Any]
     points: Floats
 
 
@@ -47,20 +47,17 @@ def point_graphs(data: Dataset, search: str) -> dict[str, PointGraph]:
 
 def _ddpg(X: Matrix, search: str) -> PointGraph:
     options = Options(tol=TOLERANCE, search=search)
-    pairs, weights, report = Learner.on_points(SquaredEuclidean(X), "auto", options).learn()
-    return PointGraph(pairs.matrix(weights, len(X)), report, X)
+    pairs, weights, _ = Learner.on_points(SquaredEuclidean(X), "auto", options).learn()
+    return PointGraph(pairs.matrix(weights, len(X)), X)
 
 
 def propagated(W: sparse.csr_array, training: Training) -> Floats:
     """Return a fit as those of the ridge regressions are: nodes × sets of seeds × classes."""
     (rows, targets, used), n = training, W.shape[0]
-    fit, classes = (
-        np.zeros((n, used.shape[1], targets.shape[1]), np.float32),
-        targets.argmax(axis=1),
-    )
-    for at in np.flatnonzero(used.any(axis=0)):
-        seeds = np.full(n, UNLABELLED)
-        present, seeds[rows[used[:, at]]] = np.unique(classes[used[:, at]], return_inverse=True)
-        fit[:, at, present] = propagate(W, seeds).scores ** POWER
+    fit = np.zeros((n, used.shape[1], targets.shape[1]), np.float32)
+    seeds = np.full(n, UNLABELLED)
+    seeds[rows] = targets.argmax(axis=1)
+    for at, kept in enumerate(used.T):
+        fit[:, at] = scores_from(W, seeds, rows[kept]) ** POWER
     fit /= fit.sum(axis=2, keepdims=True).clip(1e-30)
     return fit - fit.mean(axis=2, keepdims=True)

@@ -42,10 +42,16 @@ def cross_validated(
     """Yield the seeds of each fold, and every node's scores from the seeds of the others."""
     rows = shuffled_seeds(seeds, structural_order(W))
     for fold in folds_of(rows, enough):
-        scores = np.zeros((len(seeds), seeds.max() + 1))
-        if len(kept := np.setdiff1d(rows, fold)):
-            others = np.full(len(seeds), UNLABELLED)
-            present, others[kept] = np.unique(seeds[kept], return_inverse=True)
-            sizes = priors[present] if isinstance(priors, np.ndarray) else priors
-            scores[:, present] = propagate(W, others, priors=sizes, **rule).scores
-        yield fold, scores
+        yield fold, scores_from(W, seeds, np.setdiff1d(rows, fold), priors, **rule)
+
+
+def scores_from(
+    W: sparse.csr_array, seeds: Ints, kept: Ints, priors: Floats | str | None = None, **rule: Any
+) -> Floats:
+    """Propagate only the kept seeds. A class that has none of them scores 0."""
+    scores, others = np.zeros((len(seeds), seeds.max() + 1)), np.full(len(seeds), UNLABELLED)
+    if len(kept):
+        present, others[kept] = np.unique(seeds[kept], return_inverse=True)
+        sizes = priors[present] if isinstance(priors, np.ndarray) else priors
+        scores[:, present] = propagate(W, others, priors=sizes, **rule).scores
+    return scores

@@ -59,7 +59,10 @@ def classify_nodes(
         As in `smooth_features`. With ``features=None`` the links are the only evidence.
     labels, unlabeled, priors
         As in `propagate_labels`. Seeds keep their labels.
-    search, n_jobs
+    search : {"auto", "exact"}
+        "auto" seeks each node's neighbours among at most 20,000 random nodes, and those of a table
+        without links as `ddpg_graph` does.
+    n_jobs
         As in `ddpg_graph`.
 
     Returns

@@ -14,10 +14,10 @@ from nx_ddpg._data.labels import numbered_seeds
 from nx_ddpg._data.points import check_not_empty
 from nx_ddpg._data.solving import solving
 from nx_ddpg._data.weights import as_graph, weight_matrix
+from nx_ddpg._neighbors.similar import neighbor_graph
 from nx_ddpg._utils.arrays import Ints
 from nx_ddpg._utils.checks import abbreviated, positive_integer
 from nx_ddpg.labels._audit import audit
-from nx_ddpg.labels._blend import neighbor_graph
 from nx_ddpg.labels._propagation import UNLABELLED
 from nx_ddpg.labels._screening import relevance
 from nx_ddpg.labels._selection import next_seeds
@@ -145,6 +145,8 @@ def suggest_seeds(
     [1, 2, 3, 4]
     """
     n, strength = positive_integer("n", n), "auto" if weight == "weight" else weight
+    if features is None and missing != "error":
+        raise ValueError("missing has no effect without features")
     data = Dataset.of(G, features, nodelist, missing, "auto", strength, references)
     if labels is None or (isinstance(labels, list | tuple | np.ndarray) and not len(labels)):
         labels = {}

@@ -9,6 +9,7 @@ from scipy.sparse import csgraph
 from scipy.spatial import KDTree
 
 from nx_ddpg._utils.arrays import Ints
+from nx_ddpg._utils.notices import with_progress
 
 #: Steps of the simulation. Pictures stop changing at about this many.
 STEPS = 250
@@ -77,7 +78,7 @@ def _descend(
     )
     first, count = np.repeat(np.cumsum(sizes) - sizes, sizes), np.repeat(sizes, sizes)
     z, velocity = z.astype(np.complex64), np.zeros(n, np.complex64)
-    for step in range(first_step, STEPS):
+    for step in with_progress("Laying out", range(first_step, STEPS)):
         along = z.take(heads) - z.take(tails)
         away = z - z.take(first + (rng.random((NEGATIVE_SAMPLES, n)) * count).astype(np.intp))
         if step < early_steps:

@@ -18,21 +18,32 @@ GROUPS = 64
 COMPILED_POINTS = 2500
 #: Below this ``2t²n``, the round-off in a squared distance of zero would show in the exponent.
 MIN_KERNEL_WIDTH = 1e-4
+#: Up to so many points every row counts. Beyond, a sample does: at least so many rows, and so many
+#: for each dimension, which gives the sums to about a percent.
+EXACT_POINTS, LEAST_LANDMARKS, LANDMARKS_PER_RANK = 20_000, 4_000, 40
 
 Rows: TypeAlias = Callable[[Ints], tuple[Floats, Floats]]
 
 
-def similarity_sums(similarity: Similarity, Z: Floats, power: float, *, self_loops: bool) -> Sums:
-    """Return what `graph_sums` would for the sample-dependent graph's W."""
+def landmark_count(n: int, rank: int) -> int:
+    """Return how many rows of W stand for all of them."""
+    return min(n, max(EXACT_POINTS**2 // n, LEAST_LANDMARKS, LANDMARKS_PER_RANK * rank))
+
+
+def similarity_sums(
+    similarity: Similarity, Z: Floats, power: float, landmarks: int, *, self_loops: bool
+) -> Sums:
+    """Return what `graph_sums` would for the sample-dependent graph, from so many rows of W."""
     n, Z = similarity.n, np.ascontiguousarray(Z)
-    blocks = similarity.blocks(np.arange(n))
+    chosen = np.sort(np.random.default_rng(0).permutation(n)[:landmarks])
+    blocks = similarity.blocks(chosen)
     step = -(-len(blocks) // GROUPS)
     groups = [blocks[start : start + step] for start in range(0, len(blocks), step)]
-    found = parallel_map(_add_up, (_rows_of(similarity), Z, power, self_loops), groups)
+    found = parallel_map(_add_up, (_rows_of(similarity), Z, power, self_loops), groups, "Comparing")
     product = np.concatenate([rows for rows, _ in found])
-    degrees = product[:, -1] + sum(columns for _, columns in found)
-    form = Z.T @ product[:, :-1]
-    return Sums(degrees, form + form.T)
+    degrees = np.bincount(chosen, product[:, -1], n) + sum(columns for _, columns in found)
+    form = Z[chosen].T @ product[:, :-1]
+    return Sums(degrees * (n / landmarks), (form + form.T) * (n / landmarks))
 
 
 def _add_up(shared: tuple[Rows, Floats, float, bool], group: list[Ints]) -> tuple[Floats, Floats]:

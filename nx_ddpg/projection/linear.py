@@ -21,7 +21,7 @@ from nx_ddpg._utils.checks import abbreviated, positive_integer, positive_number
 from nx_ddpg._utils.parallel import workers
 from nx_ddpg.graphs._sample_dependent import Similarity
 from nx_ddpg.projection._frames import Frame, frame_of
-from nx_ddpg.projection._similarity_sums import similarity_sums
+from nx_ddpg.projection._similarity_sums import landmark_count, similarity_sums
 from nx_ddpg.projection._subspace import (
     AUTO_STRENGTH,
     Problem,
@@ -54,6 +54,8 @@ class Projection:
         The columns of the fitted DataFrame, by which `transform` matches a new one.
     t : float or None
         The width of the sample-dependent graph, after `slpp`.
+    landmarks : int or None
+        The points whose arcs counted, after `slpp`.
     """
 
     embedding: pd.DataFrame
@@ -64,6 +66,7 @@ class Projection:
     regularization: float
     feature_names: list[Hashable] | None
     t: float | None = None
+    landmarks: int | None = None
 
     def __repr__(self) -> str:
         components, features = self.components.shape
@@ -207,13 +210,14 @@ def slpp(
     self_loops: bool = False,
     regularization: float | Auto = "auto",
     max_rank: int | None = None,
+    landmarks: int | Auto = "auto",
     nodelist: Iterable[Hashable] | None = None,
     n_jobs: int | None = None,
 ) -> Projection:
     """Project points by `lpp` on their `sample_dependent_graph`, without building that graph.
 
     This is sample-dependent locality preserving projection (SLPP). It has no number of neighbours
-    to choose. Time is quadratic in the number of points, and memory is linear.
+    to choose. Time grows with the points times the landmarks, and memory with the points.
 
     Parameters
     ----------
@@ -223,6 +227,9 @@ def slpp(
         As in `sample_dependent_graph`.
     regularization, max_rank
         As in `lpp`.
+    landmarks : int or "auto"
+        Count only the arcs from so many random points. "auto" takes all up to 20,000 points, and
+        ever fewer beyond, down to 4,000. The number of points gives the exact result.
 
     Returns
     -------
@@ -252,9 +259,17 @@ def slpp(
     points = as_points(data, features, nodelist)
     check_not_empty(points.nodes)
     frame = _frame(points, problem, max_rank)
+    n, rank = frame.coordinates.shape
+    count = (
+        landmark_count(n, rank)
+        if landmarks == "auto"
+        else min(positive_integer("landmarks", landmarks), n)
+    )
     with workers(n_jobs):
         similarity = Similarity(points.bind(metric, metric_params).metric, width)
-        sums = similarity_sums(similarity, frame.coordinates, problem.power, self_loops=self_loops)
+        sums = similarity_sums(
+            similarity, frame.coordinates, problem.power, count, self_loops=self_loops
+        )
     if not sums.degrees.any():
         raise ValueError(
             f"the sample-dependent graph has no arcs at t={similarity.t:.3g}: t is too small, or "
@@ -262,7 +277,7 @@ def slpp(
         )
     linear = smoothest_directions(frame, sums, problem)
     names = _column_names(data if features is None else features)
-    return Projection(_embed(linear, points), *linear, problem.strength, names, similarity.t)
+    return Projection(_embed(linear, points), *linear, problem.strength, names, similarity.t, count)
 
 
 def learn_metric(

@@ -53,3 +53,8 @@ def test_too_many_groups_are_joined_to_their_nearest():
 def test_awkward_tables_get_communities(seed):
     found = nd.find_communities(None, awkward.features(seed))
     assert found.summary["size"].sum() == (found.labels >= 0).sum()
+
+
+def test_each_of_a_few_distinct_rows_is_a_cluster():
+    y = np.arange(200) % 5
+    assert nd.find_communities(None, np.eye(5)[y]).labels.tolist() == y.tolist()

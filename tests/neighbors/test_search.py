@@ -7,6 +7,7 @@ from scipy.spatial.distance import cdist
 from sklearn.neighbors import NearestNeighbors
 
 from nx_ddpg._data.metrics import make_metric
+from nx_ddpg._metrics.city_block import Gower
 from nx_ddpg._neighbors.radius import pairs_within
 from nx_ddpg._neighbors.search import nearest, nearest_among
 from tests.metrics.formulas import ORACLES, brute_force, counts
@@ -87,3 +88,24 @@ def test_a_scan_of_each_pair_once_is_exact(name, k, monkeypatch):
     oracle = next(oracle for metric, _, oracle in ORACLES if metric == name)
     found = nearest(make_metric(X, name), k)
     np.testing.assert_array_equal(found.indices, brute_force(oracle(X), k))
+
+
+@pytest.mark.parametrize("kind", ["texts", "gower"])
+def test_a_search_by_landmarks_reports_its_recall(kind, monkeypatch):
+    monkeypatch.setattr("nx_ddpg._neighbors.search.EXACT_SEARCH_WORK", 0)
+    monkeypatch.setattr("nx_ddpg._neighbors.landmarks.CELL", 50)
+    rng = np.random.default_rng(0)
+    if kind == "texts":
+        X = rng.poisson(30 * rng.dirichlet([0.1] * 8, 2000) @ rng.dirichlet([0.05] * 300, 8))
+        X[:200] = 0  # No landmark is nearer to these than another.
+        metric = make_metric(sparse.csr_array(X, dtype=float), "cosine")
+    else:
+        metric = Gower(np.column_stack([rng.random((2000, 6)), rng.integers(3, size=(2000, 2))]))
+    exact, found = nearest(metric, 10), nearest(metric, 10, "auto")
+    recall = np.mean(found.dissimilarity <= exact.dissimilarity[:, -1:] * (1 + 1e-6))
+    assert 0.8 < recall < 1
+    assert found.recall == pytest.approx(recall, abs=0.04)
+    assert all(len({row, *near}) == 11 for row, near in enumerate(found.indices.tolist()))
+    np.testing.assert_allclose(
+        found.dissimilarity[:, 0], metric.paired(np.arange(2000), found.indices[:, 0])
+    )

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import linalg, sparse
+from scipy.linalg import subspace_angles
 from scipy.spatial.distance import cdist
 from sklearn.datasets import load_digits, load_wine
 from sklearn.decomposition import PCA
@@ -231,3 +232,15 @@ X = np.random.default_rng(5).normal(size=(30, 2))
 def test_bad_input_is_named(call, error, message):
     with pytest.raises(error, match=message):
         call()
+
+
+def test_landmarks_give_nearly_the_exact_projection():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(2000, 8))
+    X[:, :2] += 6 * rng.integers(2, size=(2000, 2))
+    exact, rough = nd.slpp(X), nd.slpp(X, landmarks=400)
+    assert (exact.landmarks, rough.landmarks) == (2000, 400)
+    assert 0 < subspace_angles(exact.components.T, rough.components.T).max() < 0.1
+    assert np.linalg.norm(rough.embedding) == pytest.approx(
+        np.linalg.norm(exact.embedding), rel=0.1
+    )

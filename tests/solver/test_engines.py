@@ -12,6 +12,7 @@ from nx_ddpg._solver.cholesky.counts import eliminate
 from nx_ddpg._solver.engines import choice
 from nx_ddpg._solver.engines.components import ComponentsEngine, balanced_cuts
 from nx_ddpg._solver.engines.dense import DenseEngine
+from nx_ddpg._solver.engines.peeling import PeelingEngine, peel
 from nx_ddpg._solver.engines.sparse import SparseEngine
 from nx_ddpg._utils.arrays import Pairs
 from nx_ddpg._utils.parallel import workers
@@ -36,6 +37,11 @@ def sparse_engine(pairs, n):
     return SparseEngine(pairs, eliminate(pairs, n))
 
 
+def peeling_engine(pairs, n):
+    with patch("nx_ddpg._solver.engines.peeling.CORE_PER_DEGREE", 5):
+        return PeelingEngine(pairs, n, peel(pairs, n))
+
+
 graphs = st.one_of(
     st.builds(nx.gnm_random_graph, st.integers(2, 150), st.integers(1, 400), st.integers(0, 99)),
     st.builds(nx.barabasi_albert_graph, st.integers(5, 300), st.integers(1, 4), st.integers(0, 99)),
@@ -44,7 +50,7 @@ graphs = st.one_of(
 )
 
 
-@pytest.mark.parametrize("build", [DenseEngine, sparse_engine, components_engine])
+@pytest.mark.parametrize("build", [DenseEngine, sparse_engine, components_engine, peeling_engine])
 @given(G=graphs)
 def test_engines_equal_a_dense_inverse(build, G):
     pairs, n, rng = pairs_of(G), len(G), np.random.default_rng(0)

@@ -49,6 +49,18 @@ def test_a_few_hundred_nodes_never_load_the_compiler():
     assert output_of(code) == "False"
 
 
+def test_a_few_thousand_papers_are_refined_and_mapped_without_the_compiler():
+    code = """
+        import sys, networkx as nx, scipy.sparse, nx_ddpg as nd
+        X = scipy.sparse.random_array((3000, 5000), density=0.01, rng=0)
+        G = nx.barabasi_albert_graph(3000, 3, seed=0)
+        H = nd.refine_graph(G, X)
+        nd.plotting.draw_map(H, nd.find_communities(G, X), before=G).to_html()
+        print("numba" in sys.modules)
+    """
+    assert output_of(code) == "False"
+
+
 def test_a_compile_cache_that_cannot_be_written_is_no_error(tmp_path):
     package = tmp_path / "nx_ddpg"
     shutil.copytree(Path(nd.__file__).parent, package, ignore=shutil.ignore_patterns("__pycache__"))
@@ -108,7 +120,7 @@ def test_progress_shows_only_on_a_terminal(terminal, monkeypatch):
     stderr = io.StringIO()
     stderr.isatty = lambda: terminal
     monkeypatch.setattr(sys, "stderr", stderr)
-    monkeypatch.setattr("nx_ddpg._solver.monitor.PROGRESS_DELAY", 0)
+    monkeypatch.setattr("nx_ddpg._utils.notices.PROGRESS_DELAY", 0)
     solve()
     assert ("Solving" in stderr.getvalue()) == terminal
 

@@ -15,7 +15,7 @@ from nx_ddpg._solver.engines.dense import invert_in_place
 from nx_ddpg._utils.arrays import Floats, Ints, Pairs, ranks_in_groups
 
 #: A node is cheaper to peel than to leave in a core that has this many times its degree in nodes.
-CORE_PER_DEGREE = 40
+CORE_PER_DEGREE = 30
 #: A round must take this share of the nodes, to be worth its symbolic step.
 LEAST_SHARE = 0.01
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import NamedTuple
 
+from nx_ddpg._utils.notices import with_progress
 from nx_ddpg.io.ids import dois_in, id_key, work_key
 from nx_ddpg.io.records.citations import Citation, citation_of, parse_reference, squeezed
 from nx_ddpg.io.records.record import Record
@@ -34,7 +35,8 @@ def resolve_references(records: list[Record], counts: Counter[str]) -> None:
     names: dict[str, str | Match] = {}
     texts = dict.fromkeys(chain.from_iterable(record.references for record in records))
     # Those with a DOI come first, so that it can name the others. Sorting ignores the file order.
-    for text in sorted(sorted(texts), key=lambda text: "10." not in text):
+    ordered = sorted(sorted(texts), key=lambda text: "10." not in text)
+    for text in with_progress("Matching references", ordered):
         if " " not in text and (match := index.by_id(text)):
             names[text] = match
         elif not _UNNAMED.fullmatch(text):

@@ -14,6 +14,7 @@ from nx_ddpg._data.boilerplate import without_boilerplate
 from nx_ddpg._data.points import as_matrix
 from nx_ddpg._data.text import stop_list, words_of
 from nx_ddpg._features.words import tf_idf
+from nx_ddpg._utils.notices import with_progress
 from nx_ddpg.io.tables.table import Table, cell_text
 
 #: What databases write in place of a text.
@@ -47,7 +48,8 @@ def text_features(
         held = f", apart from {next(iter(ignored))!r}" if ignored else ""
         raise ValueError(f"the column {' and '.join(map(repr, names))} is empty{held}")
     is_skipped = stop_list(stop_words).__contains__
-    documents = (chain.from_iterable(map(words_of, parts)) for parts in zip(*columns, strict=True))
+    rows = with_progress("Counting words", zip(*columns, strict=True), len(columns[0]))
+    documents = (chain.from_iterable(map(words_of, parts)) for parts in rows)
     words = word_counts(filterfalse(is_skipped, document) for document in documents)
     return Words(as_matrix(tf_idf(words.matrix)), words.vocabulary, ignored)
 
