@@ -24,9 +24,9 @@ UNTAKEN = 4
 
 
 class GivenPairsSolver:
-    def __init__(self, candidates: Candidates, options: Options) -> None:
+    def __init__(self, candidates: Candidates, options: Options, is_network: bool = False) -> None:
         self.candidates = candidates
-        sampled, plan = split_by_solver(candidates.pairs, candidates.n, options.solver)
+        sampled, plan = split_by_solver(candidates.pairs, candidates.n, options.solver, is_network)
         self._is_sampled = sampled[candidates.pairs.i]
         self._exact = ExactPart(_among(candidates, ~sampled), plan) if not sampled.all() else None
         self._sampled = SampledPart(_among(candidates, sampled), options) if sampled.any() else None

@@ -54,6 +54,7 @@ class Learner(NamedTuple):
         dissimilarities: Floats,
         scales: Scales | None = None,
         floors: Floats | float = 0,
+        is_network: bool = True,
     ) -> Self:
         """Take these pairs, unordered and sorted, as the candidates, each with a least weight."""
         scales = scales or Scales(metric)
@@ -61,7 +62,7 @@ class Learner(NamedTuple):
         candidates = Candidates.plain(metric.n, pairs, costs_of(dissimilarities, scale))
         forest = options.keep_connected and spanning_forest(pairs, dissimilarities, metric.n)
         candidates.floors[:] = np.maximum(floors, FOREST_WEIGHT * forest)
-        solver = GivenPairsSolver(candidates.viable(), options)
+        solver = GivenPairsSolver(candidates.viable(), options, is_network)
         facts = {"scale": scale, "candidates": pairs.size}
         return cls(solver, options, facts, 2 * scales.resolution / scale)
 
@@ -78,7 +79,7 @@ class Learner(NamedTuple):
             return cls._on_neighbors(metric, k, options, automatic=automatic)
         if not isinstance(metric, Stored):
             return cls._on_all_pairs(metric, options)
-        learner = cls.on_pairs(metric, metric.pairs, options, metric.values)
+        learner = cls.on_pairs(metric, metric.pairs, options, metric.values, is_network=False)
         return learner._with_lam(nearest(metric, AUTO_NEIGHBORS))
 
     @classmethod
@@ -94,7 +95,7 @@ class Learner(NamedTuple):
             extended = extended.union(more, metric.n)
         if extended.size > pairs.size:
             pairs, dissimilarities = extended, metric.paired(*extended)
-        learner = cls.on_pairs(metric, pairs, options, dissimilarities, scales)
+        learner = cls.on_pairs(metric, pairs, options, dissimilarities, scales, is_network=False)
         learner.facts["neighbor_recall"] = near.recall
         return learner._with_lam(distinct)
 

@@ -116,8 +116,8 @@ def calibrated(evidence: Floats, tests: Tests, counts: Ints, priors: Floats | No
     for s, weight in zip(SHARPNESS, special.softmax(log_posterior), strict=True):
         if weight > 1e-4:
             P += weight * np.exp(log_probabilities(evidence, s))
-    # A few known cases beside many others may be the clearest ones. So a class of m seeds, where the
-    # median has M, gives up ``1 / (m + 1) − 1 / (M + 1)`` of its probability.
+    # A few known cases beside many others may be the clearest ones. So a class of m seeds, where
+    # the median has M, gives up ``1 / (m + 1) − 1 / (M + 1)`` of its probability.
     doubted = P * (1 / (counts + 1) - 1 / (np.median(counts) + 1)).clip(0)
     P += np.outer(doubted.sum(axis=1), P.mean(axis=0)) - doubted
     return P / P.sum(axis=1, keepdims=True)

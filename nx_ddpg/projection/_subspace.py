@@ -10,7 +10,7 @@ from nx_ddpg._features.linear_map import LinearMap, fix_signs
 from nx_ddpg._utils.arrays import Floats
 from nx_ddpg.projection._frames import NEGLIGIBLE, Frame, whitening
 
-#: The automatic regularisation. Accuracy is about flat from 1 to 3: see docs/accuracy.md.
+#: The automatic regularisation. Accuracy is about flat from 1 to 3.
 AUTO_STRENGTH = 2.0
 #: Principal directions that are searched beyond twice those wanted. The ridge shuts out the rest.
 SPARE_RANK = 32

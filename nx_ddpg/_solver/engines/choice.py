@@ -28,7 +28,7 @@ PIECES = 8_000, 32_000, 128_000
 #: A piece saves time only if the whole is this many times larger.
 PIECE_SHARE = 3
 #: Networks of up to so many nodes and pairs a node are peeled, if that leaves no larger a core.
-#: Their whole solve then takes less than compiling would. Graphs of neighbours have more pairs.
+#: Their whole solve then takes less than compiling would.
 PEELED_NODES, PEELED_PAIRS, LARGEST_CORE = 8_000, 7, 3_000
 
 
@@ -78,14 +78,13 @@ def exact_engine(pairs: Pairs, n: int, plan: Plan) -> Engine:
     return pricing_engine(pairs, n, plan)
 
 
-def split_by_solver(pairs: Pairs, n: int, solver: str) -> tuple[Mask, Plan]:
+def split_by_solver(
+    pairs: Pairs, n: int, solver: str, is_network: bool = False
+) -> tuple[Mask, Plan]:
     """Mark the nodes whose components are to be sampled, and plan the factorisation of the rest."""
     sampled = np.full(n, solver == "sampled")
-    if (
-        solver != "sampled"
-        and NEVER_COMPILED < n <= PEELED_NODES
-        and pairs.size <= PEELED_PAIRS * n
-    ):
+    is_small = NEVER_COMPILED < n <= PEELED_NODES and pairs.size <= PEELED_PAIRS * n
+    if solver != "sampled" and is_network and is_small:
         peeling = peel(pairs, n)
         if (core := len(peeling.core)) <= LARGEST_CORE:
             return sampled, Plan(core**3 / 3, 8.0 * core**2, peeling=peeling)
