@@ -2,6 +2,7 @@
 
 import networkx as nx
 import numpy as np
+import pytest
 from scipy.spatial.distance import cdist
 
 
@@ -40,7 +41,7 @@ def knn_mask(phi, k):
 
 def equation_18(phi, lam_star, m, candidates=None):
     """Solve the paper's equation (18), or (35) on candidates, with σ², m and λ as printed."""
-    import cvxpy as cp
+    cp = pytest.importorskip("cvxpy")
 
     n = len(phi)
     sigma2 = phi.max() / (2 * m)

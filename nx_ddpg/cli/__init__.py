@@ -5,6 +5,7 @@ import gc
 import io
 import re
 import sys
+from functools import partial
 from typing import Any
 
 import click
@@ -17,6 +18,8 @@ VERBS = [
     *(labels.propagate, labels.classify, labels.audit, labels.suggest_seeds),
     *(links.suggest_links, communities.communities, projection.project, pictures.plot),
 ]
+#: New objects between collections of garbage. Python's few hundred slow down imports and reading.
+COLLECTED_OBJECTS = 200_000
 
 
 class _Verbs(click.Group):
@@ -34,6 +37,8 @@ class _Verbs(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         in_command.set()
         ctx.call_on_close(in_command.clear)
+        ctx.call_on_close(partial(gc.set_threshold, *gc.get_threshold()))
+        gc.set_threshold(COLLECTED_OBJECTS)
         try:
             return super().invoke(ctx)
         except click.UsageError as error:

@@ -1,5 +1,6 @@
 """The phrases of some texts: runs of content words, and the authors' keywords."""
 
+import re
 from collections.abc import Collection, Sequence
 from itertools import chain
 from typing import NamedTuple
@@ -29,6 +30,7 @@ LETTER = regex.compile(rf"[{UNSPACED}]")
 _SPACED = rf"[\w--[{UNSPACED}]]+"
 #: A word with its hyphens, a letter of a script without spaces, or a mark.
 _TOKEN = regex.compile(rf"(?V1){_SPACED}(?:[-‐&'’]{_SPACED})*|\S\p{{M}}*")
+_ASCII_TOKEN = re.compile(r"\w+(?:[-&']\w+)*|\S")
 #: A short word in capitals, or one with a capital inside. A long one in capitals is only shouted.
 _ACRONYM = regex.compile(
     r"(?:[\p{Lu}\d&]{1,6}s?|\w*\p{Ll}\p{Lu}\w*)(?:-[\p{Ll}\d]+|-[\p{Lu}\d]{1,6})*"
@@ -60,7 +62,7 @@ def read_phrases(
     """Read each document's fields, of which a text is prose and a list holds keywords."""
     parts = pd.DataFrame(
         [
-            (row, [*_TOKEN.findall(without_markup(without_boilerplate(text))), "."], listed)
+            (row, _tokens(text), listed)
             for row, fields in enumerate(documents)
             for field in fields
             for listed in [isinstance(field, list)]
@@ -96,6 +98,11 @@ def read_phrases(
     at = np.divmod(cells.index.to_numpy(), max(count, 1))
     matrix = sparse.csr_array((cells.to_numpy(), at), (len(documents), count))
     return Phrases(matrix, fitness, places, words.to_numpy()[codes].tolist())
+
+
+def _tokens(text: str) -> list[str]:
+    text = without_markup(without_boilerplate(text))
+    return [*(_ASCII_TOKEN if text.isascii() else _TOKEN).findall(text), "."]
 
 
 def _in_lower_case(tokens: list[str], part: Ints) -> tuple[Ints, pd.Index]:

@@ -1,7 +1,6 @@
 from functools import partial
 from itertools import combinations
 
-import cvxpy as cp
 import networkx as nx
 import numpy as np
 import pytest
@@ -75,7 +74,7 @@ def test_one_matching_equals_the_blossom_algorithm(n, dimensions, excess):
 
 
 def test_b_matching_with_hubs_equals_the_program_on_all_pairs():
-    rng = np.random.default_rng(1)
+    cp, rng = pytest.importorskip("cvxpy"), np.random.default_rng(1)
     points = rng.normal(size=(130, 40)) * rng.uniform(0.2, 1, size=(130, 1))
     taken = cp.Variable(130 * 129 // 2, boolean=True)
     incidence = nx.incidence_matrix(
@@ -112,6 +111,7 @@ def test_heat_and_inverse_weights(metric):
 
 @pytest.mark.parametrize("k", [4, 24])
 def test_llr_equals_the_quadratic_program(k):
+    cp = pytest.importorskip("cvxpy")
     points = np.random.default_rng(3).normal(size=(30, 40))
     A = nx.to_numpy_array(nd.knn_graph(points, k))
     shares = cp.Variable((30, 30), nonneg=True)

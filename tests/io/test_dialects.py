@@ -101,3 +101,10 @@ def test_a_long_list_of_numbers_is_read_as_any_other_is(read, top, last):
     G, H = (read(text + last, directed=True, delimiter=mark) for mark in (None, ","))
     assert (type(G), list(G)) == (type(H), list(H))
     assert nx.utils.graphs_equal(G, H)
+
+
+def test_a_mark_that_may_be_punctuation_is_not_taken_for_the_delimiter(read):
+    text = "Smith, J;Doe, K\nRoe, A;Poe, B\n"
+    with pytest.raises(ValueError, match="say which with `delimiter`"):
+        read(text, header=False)
+    assert ("Smith, J", "Doe, K") in read(text, header=False, delimiter=";").edges

@@ -10,7 +10,6 @@ import pandas as pd
 from nx_ddpg.io.formats.matrices import adjacency_graph
 from nx_ddpg.io.ids import id_key, id_keys
 from nx_ddpg.io.links import Links
-from nx_ddpg.io.tables import delimited
 from nx_ddpg.io.tables.edge_lists import MOST_UNNAMED_COLUMNS
 from nx_ddpg.io.tables.headers import TITLE_ROWS, end_columns, is_id_name, is_numeric
 from nx_ddpg.io.tables.table import Table, cell_text, is_list
@@ -22,8 +21,6 @@ _LIST_ITEM = re.compile(r"""'([^']*)'|"([^"]*)"|([^\s,'"\[\]()]+)""")
 
 def is_adjacency_list(text: str) -> bool:
     """Whether rows of whole numbers vary in length as no edge list's do, one row to a node."""
-    if re.search(r"[^\d\s]", text[: delimited.SNIFFED_CHARACTERS]):
-        return False
     firsts, lengths = set(), set()
     for line in re.finditer(r"\S.*", text):
         words = line[0].split()

@@ -1,4 +1,4 @@
-"""Delimited text as a grid of cells. CleverCSV chooses the delimiter, and pandas parses."""
+"""Delimited text as a grid of cells, which pandas parses once the delimiter is chosen."""
 
 import csv
 import io
@@ -19,8 +19,6 @@ from nx_ddpg.io.limits import check_grid
 DELIMITERS = "\t;,| "
 #: Rows, or columns, that are enough to see how a table is laid out.
 SAMPLE_SIZE = 200
-#: CleverCSV tries each dialect on every character, so it is shown no more than this many.
-SNIFFED_CHARACTERS = 20_000
 #: Text that a spreadsheet would run as a formula. Tables are written with an apostrophe before it.
 FORMULA = re.compile(r"'*[=+\-@\t\r]")
 SPREADSHEET_ERROR = re.compile(r"#(?:N/A|NAME\?|(?:DIV/0|NULL|NUM|REF|VALUE)!)")
@@ -137,18 +135,27 @@ def delimiter_of(rows: list[str], dialect: Dialect) -> str:
         return ";"
     if len(marks) > 1 and " " in marks and not (evenly_spaced and decimal_commas):
         marks.remove(" ")  # Beside another delimiter, spaces are part of the values.
-    return marks[0] if len(marks) == 1 else _sniffed(rows, marks)
+    return marks[0] if len(marks) == 1 else _likeliest(rows, marks)
 
 
-def _sniffed(rows: list[str], marks: list[str]) -> str:
-    from clevercsv import Detector
+def _likeliest(rows: list[str], marks: list[str]) -> str:
+    """Return the mark that splits the rows most evenly and then most often, if that is clear."""
 
-    sample = "\n".join(rows)[:SNIFFED_CHARACTERS]
-    found = Detector().detect(re.sub("['~\"\\\\\0]", "", sample), marks, method="consistency")
-    if found is None or found.delimiter not in marks:
+    def merit(mark: str) -> tuple[int, int, bool]:
+        width, alike = Counter(len(split(row, mark)) for row in rows).most_common(1)[0]
+        return alike, width, mark != " "
+
+    def is_punctuation(mark: str) -> bool:
+        return all(row.count(mark) == row.count(f"{mark} ") for row in rows)
+
+    *_, second, best = sorted(marks, key=merit)
+    is_doubtful = merit(second)[0] == merit(best)[0] and is_punctuation(best) > is_punctuation(
+        second
+    )
+    if is_doubtful or merit(second) == merit(best):
         choices = " or ".join(map(repr, marks))
         raise ValueError(f"cells may be separated by {choices}; say which with `delimiter`")
-    return found.delimiter
+    return best
 
 
 def _quoting(text: str, delimiter: str, width: int) -> int:
