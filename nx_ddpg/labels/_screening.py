@@ -15,6 +15,8 @@ from nx_ddpg._utils.parallel import one_blas_thread
 #: The ridge penalty, and its rise with each seed. Late in a review most seeds are near misses, and
 #: a closer fit to those would push the last relevant texts down with them.
 RIDGE, RIDGE_PER_SEED = 0.5, 0.03
+#: The weight of a seed against the penalty, in the estimate of what remains.
+SEED_WEIGHT = 3.0
 
 
 def relevance(data: Dataset, rows: Ints, is_relevant: Mask) -> Floats:
@@ -50,7 +52,8 @@ def remaining(data: Dataset, rows: Ints, is_relevant: Mask) -> float | None:
     likeness[found] = (len(found) * likeness[found] - squared_norms(X[found])) / (len(found) - 1)
     likeness -= X @ X.mean(axis=0)
     z = ((likeness - likeness.mean()) / (likeness.std() or 1))[:, None]
-    chances = LogisticRegression(C=3).fit(z[rows], is_relevant).predict_proba(z)[:, 1]
+    model = LogisticRegression().fit(z[rows], is_relevant, np.full(len(rows), SEED_WEIGHT))
+    chances = model.predict_proba(z)[:, 1]
     return float(np.delete(chances, rows).sum())
 
 

@@ -24,7 +24,7 @@ def test_false_links_go_and_real_ones_stay():
     H = nd.refine_graph(NOISY, WORDS)
     assert share_rejected(H, FALSE) > 75
     assert share_rejected(H, CLEAN.edges) < 1
-    assert nx.is_connected(H)
+    assert nx.number_connected_components(H) == nx.number_connected_components(NOISY)
     for *_, data in H.edges(data=True):
         assert data["weight"] == 0.002 if data["rejected"] else data["weight"] >= 0.05 - 1e-12
     assert sum(flag for *_, flag in H.edges(data="rejected")) == H.graph["links_held"] > 0

@@ -29,7 +29,7 @@ PIECES = 8_000, 32_000, 128_000
 PIECE_SHARE = 3
 #: Networks of up to so many nodes and pairs a node are peeled, if that leaves no larger a core.
 #: Their whole solve then takes less than compiling would.
-PEELED_NODES, PEELED_PAIRS, LARGEST_CORE = 8_000, 7, 3_000
+PEELED_NODES, PEELED_PAIRS, LARGEST_CORE = 8_000, 7, 2_400
 
 
 class Plan(NamedTuple):
