@@ -21,4 +21,8 @@ def inverse_document_frequency(X: sparse.csr_array) -> Floats:
 def unit_rows(X: Matrix) -> Matrix:
     """Rows of zeros stay as they are."""
     lengths = np.sqrt(squared_norms(X))
-    return sparse.diags_array(1 / np.where(lengths > 0, lengths, 1)) @ X
+    shrink = 1 / np.where(lengths > 0, lengths, 1)
+    if not sparse.issparse(X):
+        return X * shrink[:, None]
+    values = X.data * shrink.repeat(np.diff(X.indptr))
+    return sparse.csr_array((values, X.indices.copy(), X.indptr.copy()), X.shape)

@@ -21,8 +21,9 @@ from nx_ddpg.communities._phrases import LETTER, Phrases, read_phrases
 NAME_TERMS, NAME_WIDTH = 3, 60
 #: The attributes that name communities if the features cannot.
 TEXTS = *TITLES, "abstract", "keywords", "text"
-#: The nodes of a community whose texts are read. More hardly change its commonest phrases.
-READ_NODES = 500
+#: The characters that are read in all, and the least and the most nodes of a community that give
+#: them. More hardly change its commonest phrases.
+READ_CHARACTERS, READ_NODES = 4_000_000, (60, 500)
 #: The phrases of a community among which its terms are chosen.
 CANDIDATES = 40
 #: Words that start with so many equal letters count as forms of one word.
@@ -38,7 +39,7 @@ def telling_terms(
     if not (is_read and (fields := feature_sources(G)) and (vocabulary := feature_names(G))):
         fields, vocabulary, terms = list(TEXTS), None, read_terms(data, names)
     if not (terms and terms.named):
-        rows = _sample(labels, data.order, seed)
+        rows = _sample(data, labels, fields, seed)
         phrases = read_phrases(_documents(G, rows, fields), vocabulary)
         if any(found := _best_phrases(phrases, labels[rows])):
             return found, True
@@ -54,10 +55,12 @@ def name_of(terms: list[str]) -> str:
     return next((name for name in names if len(name) <= NAME_WIDTH), names[-1])
 
 
-def _sample(labels: Ints, order: Ints, seed: int) -> Ints:
-    rows = np.random.default_rng(seed).permutation(order[labels[order] != UNPLACED])
+def _sample(data: Dataset, labels: Ints, fields: list[str], seed: int) -> Ints:
+    rows = np.random.default_rng(seed).permutation(data.order[labels[data.order] != UNPLACED])
+    first = _documents(data.G, rows[:100], fields)
+    count = READ_CHARACTERS * len(first) / len(str(first)) / max(labels.max() + 1, 1)
     rows = rows[np.argsort(labels[rows], kind="stable")]
-    return rows[ranks_in_groups(labels[rows]) < READ_NODES]
+    return rows[ranks_in_groups(labels[rows]) < np.clip(count, *READ_NODES)]
 
 
 def _documents(G: nx.Graph, rows: Ints, fields: Iterable[str]) -> list[list[object]]:

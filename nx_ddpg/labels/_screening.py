@@ -67,4 +67,6 @@ def _vectors(data: Dataset) -> Matrix:
         X = unit_rows(sparse.csr_array(read_columns(X, data.given.types).matrix))
     if not described.all():
         X = sparse.eye_array(data.n, format="csr")[:, described] @ X
-    return unit_rows(X + transitions(data.relations) @ X) if data.relations.nnz else X
+    if not data.relations.nnz:
+        return X
+    return unit_rows((transitions(data.relations) + sparse.eye_array(data.n, format="csr")) @ X)
