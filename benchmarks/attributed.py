@@ -19,9 +19,9 @@ from sklearn.metrics import roc_auc_score
 from sklearn.preprocessing import normalize
 
 import nx_ddpg as nd
-from benchmarks import data, inputs
+from benchmarks import data
 from benchmarks.data import NETWORKS, at_random, per_class, seeds_at
-from benchmarks.harness import GIB, best_time, in_fresh_process, table, timed
+from benchmarks.harness import best_time, table
 from benchmarks.networks import measurements, planted_links, word_counts
 from nx_ddpg._features import directions, network, smoothing
 from nx_ddpg.graphs import rewire
@@ -244,31 +244,7 @@ def time():
     return table(["network", "`rewire_graph`", "`classify_nodes`", "the GCN", "ratio"], rows)
 
 
-def _timed_call(name, n, labelled):
-    for size in 3000, n:  # The first call warms up.
-        G, X, y = inputs.citations(size)
-        seeds = [seeds_at(at_random(y, int(labelled * size), 1)[0], y)] if labelled else []
-        seconds = timed(partial(getattr(nd, name), G, X, *seeds))[0]
-    return seconds
-
-
-def growth():
-    rows = []
-    for name, share in ("rewire_graph", 0), ("classify_nodes", 0.01), ("classify_nodes", 0.5):
-        (small, _), (large, peak) = (
-            in_fresh_process(_timed_call, name, n, share) for n in (20_000, 200_000)
-        )
-        figures = (
-            f"{small:.1f} s",
-            f"{large:.1f} s",
-            f"{large / small:.1f}",
-            f"{peak / GIB:.1f} GiB",
-        )
-        rows.append([f"`{name}`" + (f", {share:.0%} labelled" if share else ""), *figures])
-    return table(["call", "20,000 papers", "200,000", "ratio", "peak"], rows)
-
-
-TABLES = classification, ablation, incomplete, false_links, synthetic, constants, time, growth
+TABLES = classification, ablation, incomplete, false_links, synthetic, constants, time
 
 if __name__ == "__main__":
     by_name = {make.__name__: make for make in TABLES}
