@@ -57,3 +57,9 @@ def test_codes_stay_text_and_na_is_missing_among_numbers(tmp_path):
     (tmp_path / "a.csv").write_text("id,zip,land,x\na,02139,NA,NA\nb,10001,NO,2\n")
     G = nd.read_network(None, "a.csv", mixed=True)
     assert G.nodes["a"]["features"] == {"zip": "02139", "land": "NA", "x": None}
+
+
+def test_a_network_that_was_refined_by_gower_has_a_map():
+    nx.write_edgelist(nx.cycle_graph(40), "ring.txt", data=False)
+    result = run("refine ring.txt --features people.csv --metric gower -o map.html")
+    assert "Wrote map.html" in result.output

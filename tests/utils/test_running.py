@@ -174,3 +174,13 @@ def test_compiling_is_announced_once_by_the_command_and_not_by_a_script(tmp_path
     assert notices("script", "-c", script) == 0
     assert list((tmp_path / "script").rglob("*.nbi"))
     assert notices("notebook", "-c", "import sys; sys.modules['ipykernel'] = sys;" + script) == 1
+
+
+def test_a_long_search_and_a_layout_show_progress(monkeypatch):
+    stderr = io.StringIO()
+    stderr.isatty = lambda: True
+    monkeypatch.setattr(sys, "stderr", stderr)
+    monkeypatch.setattr("nx_ddpg._utils.notices.PROGRESS_DELAY", 0)
+    nd.plotting.layout(nd.knn_graph(np.random.default_rng(0).random((5000, 2)), 3))
+    assert "Finding neighbours" in stderr.getvalue()
+    assert "Laying out" in stderr.getvalue()
