@@ -115,12 +115,18 @@ def test_ctrl_c_stops_a_solve(solver):
             process.kill()
 
 
-@pytest.mark.parametrize("terminal", [True, False])
-def test_progress_shows_only_on_a_terminal(terminal, monkeypatch):
+def watch_progress(monkeypatch, *, terminal):
+    """Return a stand-in for standard error, on which bars appear at once."""
     stderr = io.StringIO()
     stderr.isatty = lambda: terminal
     monkeypatch.setattr(sys, "stderr", stderr)
     monkeypatch.setattr("nx_ddpg._utils.notices.PROGRESS_DELAY", 0)
+    return stderr
+
+
+@pytest.mark.parametrize("terminal", [True, False])
+def test_progress_shows_only_on_a_terminal(terminal, monkeypatch):
+    stderr = watch_progress(monkeypatch, terminal=terminal)
     solve()
     assert ("Solving" in stderr.getvalue()) == terminal
 
@@ -177,10 +183,7 @@ def test_compiling_is_announced_once_by_the_command_and_not_by_a_script(tmp_path
 
 
 def test_a_long_search_and_a_layout_show_progress(monkeypatch):
-    stderr = io.StringIO()
-    stderr.isatty = lambda: True
-    monkeypatch.setattr(sys, "stderr", stderr)
-    monkeypatch.setattr("nx_ddpg._utils.notices.PROGRESS_DELAY", 0)
+    stderr = watch_progress(monkeypatch, terminal=True)
     nd.plotting.layout(nd.knn_graph(np.random.default_rng(0).random((5000, 2)), 3))
     assert "Finding neighbours" in stderr.getvalue()
     assert "Laying out" in stderr.getvalue()
