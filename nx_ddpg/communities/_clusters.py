@@ -11,13 +11,14 @@ import numpy as np
 from scipy import sparse
 
 from nx_ddpg._data.dataset import Dataset
+from nx_ddpg._features.pca import principal_axes
 from nx_ddpg._metrics.vectors import SquaredEuclidean
 from nx_ddpg._neighbors.bridges import bridges
-from nx_ddpg._solver.learned_metric import learned_map
+from nx_ddpg._solver.learned_metric import DIMENSIONS, learned_map
 from nx_ddpg._solver.learner import Learner
 from nx_ddpg._solver.options import Options
 from nx_ddpg._utils.arrays import Floats, Ints
-from nx_ddpg.communities._partition import UNPLACED, leiden, membership
+from nx_ddpg.communities._partition import UNPLACED, leiden, membership, modularity
 
 #: Tiles are found at this resolution, so that few of them straddle two clusters.
 RESOLUTION = 2.0
@@ -29,6 +30,9 @@ SEPARATE = 1e-4
 LEAST_GAP = 0.4
 #: The weight of a pair between components, at the most. It only sets their order of merging.
 BRIDGE = 1e-12
+#: The test for one Gaussian cloud: the points that it needs, its level, and how much more
+#: modularity than a drawn cloud such a one may have.
+LEAST_TESTED, LEVEL, CHANCE_MODULARITY = 50, 0.005, 0.08
 
 
 class Clusters(NamedTuple):
@@ -41,16 +45,39 @@ class Clusters(NamedTuple):
 
 def table_clusters(data: Dataset, k: int | None, search: str, seed: int) -> tuple[Clusters, str]:
     """Cluster the rows under the plain and the learned metric. Return the clearer, and its name."""
-    X, found = data.points[data.order], {}
-    for name, Z in ("sqeuclidean", X), ("learned", learned_map(X).apply(X)):
-        metric = SquaredEuclidean(Z)
-        pairs, weights, _ = Learner.on_points(metric, "auto", Options(search=search)).learn()
-        apart = bridges(metric, pairs)
-        lengths = metric.paired(*apart).clip(1e-300)
-        joins = apart.matrix(BRIDGE * lengths.min(initial=1) / lengths, len(Z))
-        found[name] = clusters(pairs.matrix(weights, len(Z)) + joins, k, seed)
-    best = max(found, key=lambda name: found[name].score)
+    X = data.points[data.order]
+    found = {
+        name: clusters(_graph(Z, search), k, seed)
+        for name, Z in (("sqeuclidean", X), ("learned", learned_map(X).apply(X)))
+    }
+    best, W = max(found, key=lambda name: found[name].score), found["sqeuclidean"].W
+    if k is None and _is_one_cloud(X, W, search, seed):
+        return Clusters(np.zeros(len(X), int), 0, W), "sqeuclidean"
     return found[best], best
+
+
+def _graph(X: Floats, search: str) -> sparse.csr_array:
+    """Return the DDPG, with its components joined by negligible weights."""
+    metric = SquaredEuclidean(X)
+    pairs, weights, _ = Learner.on_points(metric, "auto", Options(search=search)).learn()
+    apart = bridges(metric, pairs)
+    lengths = metric.paired(*apart).clip(1e-300)
+    joins = apart.matrix(BRIDGE * lengths.min(initial=1) / lengths, len(X))
+    return pairs.matrix(weights, len(X)) + joins
+
+
+def _is_one_cloud(X: Floats, W: sparse.csr_array, search: str, seed: int) -> bool:
+    """Whether neither the principal coordinates nor the graph W tell X from one Gaussian cloud."""
+    from scipy.stats import normaltest
+
+    X = X - X.mean(axis=0)
+    Z = X @ principal_axes(X, min(*X.shape, DIMENSIONS))
+    Z = Z[:, (spread := Z.std(axis=0)) > 1e-9 * spread.max()]
+    if len(Z) < LEAST_TESTED or not Z.size or normaltest(Z).pvalue.min() * Z.shape[1] < LEVEL:
+        return False
+    drawn = np.random.default_rng(seed).standard_normal(Z.shape) * Z.std(axis=0)
+    own, chance = (modularity(leiden(A, seed), A) for A in (W, _graph(drawn, search)))
+    return own < chance + CHANCE_MODULARITY
 
 
 def clusters(W: sparse.csr_array, k: int | None, seed: int) -> Clusters:
@@ -64,9 +91,8 @@ def clusters(W: sparse.csr_array, k: int | None, seed: int) -> Clusters:
     cuts = np.minimum.accumulate(cuts)
     first = max(cuts[0], SEPARATE)
     cuts += NEGLIGIBLE * first
-    scores = (np.log(np.r_[max(cuts[0], first), cuts[:-1]] / cuts) + LEAST_GAP) * modularities.clip(
-        0
-    ) ** 0.5
+    gaps = np.log(np.r_[max(cuts[0], first), cuts[:-1]] / cuts)
+    scores = (gaps + LEAST_GAP) * np.sqrt(modularities.clip(0))
     steps = max(count - k, 0) if k else int(scores.argmax())
     group = np.arange(count)
     for kept, gone in merges[:steps]:

@@ -87,8 +87,12 @@ def updated(W: sparse.csr_array, earlier: Ints, fresh: Ints, unused: int, k: int
         )
         founders = np.isin(fresh, novel[: k - len(kept)])
     labels = _settled(W, np.where(founders, unused + fresh, earlier))
-    # A component of new nodes that no community reaches is one of its own.
-    labels = np.where((labels == UNPLACED) & (fresh != UNPLACED), unused + fresh, labels)
+    # New nodes that no community reaches make their own, or with k join one of their group.
+    hosts = unused + np.arange(len(sizes))
+    if k is not None:
+        members = membership(labels)
+        hosts = ((groups @ members.T).toarray() + members.sum(axis=1).clip(max=0.5)).argmax(axis=1)
+    labels = np.where((labels == UNPLACED) & (fresh != UNPLACED), hosts[fresh], labels)
     is_novel = labels >= unused
     return np.where(is_novel, unused + by_size(np.where(is_novel, labels, UNPLACED)), labels)
 

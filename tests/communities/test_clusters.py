@@ -58,3 +58,15 @@ def test_awkward_tables_get_communities(seed):
 def test_each_of_a_few_distinct_rows_is_a_cluster():
     y = np.arange(200) % 5
     assert nd.find_communities(None, np.eye(5)[y]).labels.tolist() == y.tolist()
+
+
+@pytest.mark.parametrize("shape", [(100, 2), (600, 2), (300, 10), (400, 150)])
+def test_one_gaussian_cloud_is_one_cluster(shape):
+    X = np.random.default_rng(0).normal(size=shape) * np.linspace(1, 3, shape[1])
+    assert nd.find_communities(None, X).summary["size"].tolist() == [len(X)]
+    assert nd.find_communities(None, X, 3).labels.max() == 2
+
+
+def test_many_clusters_that_look_gaussian_from_each_side_stay_apart():
+    X, y = datasets.make_blobs(600, 20, centers=30, cluster_std=4, random_state=0)
+    assert adjusted_rand_score(y, nd.find_communities(None, X).labels) > 0.6

@@ -101,3 +101,11 @@ def test_a_stored_file_keeps_numbers_names_colours_and_places(tmp_path, monkeypa
     facts("plot new.graphml -o map.json")
     clusters = json.loads(Path("map.json").read_text())["network"]["clusters"]
     assert clusters[1]["label"] == new["0"]["community_name"]
+
+
+def test_a_new_component_does_not_add_to_the_number_asked_for():
+    G = nx.ring_of_cliques(3, 8)
+    earlier = nd.find_communities(G)
+    G.update(nx.complete_graph(range(100, 106)))
+    assert set(nd.find_communities(G, None, 3, start=earlier).labels) == {0, 1, 2}
+    assert nd.find_communities(G, None, 4, start=earlier).labels[100] == 3
