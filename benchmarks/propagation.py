@@ -14,7 +14,8 @@ from scipy.spatial import KDTree
 import nx_ddpg as nd
 from benchmarks.harness import GIB, best_time, in_fresh_process, table, timed
 from nx_ddpg._utils.arrays import Pairs
-from nx_ddpg.labels._propagation import UNLABELLED, propagate
+from nx_ddpg.labels._propagation import Diffusion, winners
+from nx_ddpg.labels._rules import UNLABELLED
 
 
 def neighbour_graph(n, dimensions, classes, count):
@@ -25,6 +26,10 @@ def neighbour_graph(n, dimensions, classes, count):
     seeds = np.full(n, UNLABELLED)
     seeds[:count] = X[:count, 0].argsort().argsort() * classes // count
     return pairs.matrix(np.ones(pairs.size), n), seeds
+
+
+def propagate(W, seeds, method="auto"):
+    return winners(Diffusion(W, seeds, method).scores)
 
 
 def against_graphlearning():
@@ -39,7 +44,7 @@ def against_graphlearning():
             seconds, answer = timed(theirs)
             seconds = seconds if seconds > 1 else best_time(theirs, 3)
             case = f"{method}, {n:,} points in {dimensions}-D, {classes} classes"
-            same = np.mean(answer == ours().classes)
+            same = np.mean(answer == ours())
             yield _row(case, model.__name__, best_time(ours, 3), seconds, same)
 
 

@@ -21,7 +21,7 @@ import nx_ddpg as nd
 from benchmarks.data import fetch, known_cases, seeds_at
 from benchmarks.harness import best_time, table
 from nx_ddpg._data.dataset import Dataset
-from nx_ddpg.labels import _screening
+from nx_ddpg.labels._screening import Screening
 
 REVIEWS = "ADHD", "Triptans"
 BATCH, STARTS = 10, 20
@@ -112,7 +112,7 @@ def remaining():
             for count, pairs in figures.items():
                 while len(read) < count:
                     read = np.append(read, _ours(X, y, read))
-                estimate = _screening.remaining(Dataset.of(None, X, None), read, y[read] == 1)
+                estimate = Screening.of(Dataset.of(None, X, None), read, y[read] == 1).remaining()
                 pairs.append([estimate, y.sum() - y[read].sum()])
         rows.append([name, *("{:.0f} ({:.0f})".format(*np.median(p, 0)) for p in figures.values())])
     return table(["review", *(f"after {count}" for count in figures)], rows)

@@ -28,23 +28,14 @@ from nx_ddpg.labels import _rules as rules
 #: For each automatic rule, the replacement that takes it out.
 ABLATIONS = {
     "the test for noisy seeds": (noise, "USUAL_SUSPECTS", 1),
-    "evening out at low contrast": (priors, "HALF_CONTRAST", 0),
-    "evening out for lopsided seeds": (priors, "HALF_DIVERGENCE", np.inf),
-    "the territory of a seed": (priors, "HALF_SEEDS", np.inf),
     "the vote": (auto, "OWN_VOTE", 1),
-    "the seeds' shares": (auto, "HALF_SKILL", 0),
+    "calibration": (auto, "TIE", 1e9),
+    "ties with the vote": (auto, "TIE", 0),
 }
 #: Each constant at two thirds and at one and a half times its value.
 RIVALS = {
     f"{name} × {factor:.2f}": (module, name, getattr(module, name) * factor)
-    for module, names in [
-        (auto, ["CHANCE_IMBALANCE", "HALF_SKILL"]),
-        (
-            priors,
-            ["HALF_CONTRAST", "TERRITORY_CONTRAST", "HALF_DIVERGENCE", "HALF_SEEDS", "SHARPNESS"],
-        ),
-    ]
-    for name in names
+    for module, name in [(auto, "TIE"), (auto, "LEAST_SCORE"), (priors, "SHARPNESS")]
     for factor in (2 / 3, 3 / 2)
 }
 
@@ -94,12 +85,11 @@ def accuracies(W, y, given):
 
     def accuracy(change):
         with patch.object(*change) if change else nullcontext():
-            found = labels.propagate(W, seeds).classes
+            found = labels.winners(labels.Diffusion(W, seeds).scores)
         return 100 * np.delete((classes[found] == y) & (found != labels.UNLABELLED), rows).mean()
 
     with (
         patch.object(auto, "scores_of", solve_once),
-        patch.object(rules, "scores_of", solve_once),
         patch.object(labels.Region, "around", lambda *_: region),
     ):
         return {name: accuracy(c) for name, c in ({"auto": None} | ABLATIONS | RIVALS).items()}

@@ -22,9 +22,10 @@ from benchmarks import data
 from benchmarks.harness import GIB, in_fresh_process, table
 from benchmarks.seeds import graphs
 from nx_ddpg.labels import _selection as selection
-from nx_ddpg.labels._propagation import UNLABELLED, propagate
+from nx_ddpg.labels._audit import held_out_scores
+from nx_ddpg.labels._propagation import Diffusion, winners
+from nx_ddpg.labels._rules import UNLABELLED
 from nx_ddpg.labels._systems import Region
-from nx_ddpg.labels._validation import cross_validated
 
 NETWORKS = "Wiki", "Cora", "Citeseer", "ACM", "WebKB"
 POINT_SETS = "digits", "COIL20", "MNIST", "Isolet", "satimage", "segment", "phoneme", "USPS"
@@ -90,11 +91,8 @@ def audit(splits, folder):
 
 def _held_out(W, given):
     """Return each node's scores by LGC without its fold, and certainty where none reaches it."""
-    scores = np.eye(given.max() + 1)[given]
-    for fold, others in cross_validated(W, given, None, method="lgc"):
-        reached = fold[others[fold].any(axis=1)]
-        scores[reached] = others[reached]
-    return scores
+    scores = held_out_scores(W, given)
+    return np.where(scores.any(axis=1, keepdims=True), scores, np.eye(given.max() + 1)[given])
 
 
 def seeds(splits, folder):
@@ -133,7 +131,7 @@ def _numbered(y, rows):
 
 def _score(W, y, rows):
     classes, given = _numbered(y, rows)
-    return share_right(classes[propagate(W, given).classes], y, rows)
+    return share_right(classes[winners(Diffusion(W, given).scores)], y, rows)
 
 
 def _grow(pick, W, y, rows):
@@ -148,7 +146,7 @@ def _random(W, given, count):
 
 
 def _least_confident(W, given, count):
-    lead = np.diff(np.sort(np.pad(propagate(W, given).scores, [(0, 0), (1, 0)]))[:, -2:])[:, 0]
+    lead = np.diff(np.sort(np.pad(Diffusion(W, given).scores, [(0, 0), (1, 0)]))[:, -2:])[:, 0]
     return np.argsort(np.where(given == UNLABELLED, lead, np.inf))[:count]
 
 
@@ -169,7 +167,7 @@ def _graphlearning(W, y):
         gain = active_learning.model_change_var_opt(covariance, vectors)
         gain.update(rows, y[rows])
         for _ in range(4):
-            scores = propagate(W, _numbered(y, rows)[1]).scores
+            scores = Diffusion(W, _numbered(y, rows)[1]).scores
             scores = np.column_stack([scores, np.zeros(len(y))])  # A margin needs two columns.
             for _ in range(10):
                 free = np.delete(np.arange(len(y)), rows)
@@ -194,7 +192,6 @@ def _cpu_seconds(n):
     few = data.seeds_at(np.arange(200), y)
     calls = {
         "propagate_labels": lambda: nd.propagate_labels(G, few, n_jobs=1),
-        "with .accuracy": lambda: nd.propagate_labels(G, few, n_jobs=1).accuracy,
         "audit_labels": lambda: nd.audit_labels(G, y, n_jobs=1),
         "suggest_seeds": lambda: nd.suggest_seeds(G, few, 100, n_jobs=1),
     }

@@ -12,7 +12,8 @@ from benchmarks.harness import table
 from nx_ddpg._data.metrics import make_metric
 from nx_ddpg._data.weights import weight_matrix
 from nx_ddpg._metrics.given import Tabulated
-from nx_ddpg.labels._propagation import UNLABELLED, propagate
+from nx_ddpg.labels._propagation import Diffusion, winners
+from nx_ddpg.labels._rules import UNLABELLED
 
 LAMS = 0.01, 0.1, 1, 10, 100
 DEGREES = 6, 12, 24
@@ -47,7 +48,7 @@ def errors(W, y, splits, **rule):
     for labelled in splits:
         seeds = np.full(len(y), UNLABELLED)
         seeds[labelled] = y[labelled]
-        classes = propagate(W, seeds, method="lgc", **rule).classes
+        classes = winners(Diffusion(W, seeds, "lgc", **rule).scores)
         found.append(100 * np.mean((classes != y)[seeds == UNLABELLED]))
     return np.array(found)
 

@@ -10,9 +10,19 @@ from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import infer_dtype, is_list_like
+from pandas.api.types import is_list_like
 from scipy import sparse
 
+from nx_ddpg._data.columns import (
+    CATEGORY,
+    IGNORE,
+    NUMBER,
+    as_codes,
+    as_numbers,
+    kind_of,
+    naming_column,
+    without_blanks,
+)
 from nx_ddpg._data.frames import as_pandas, check_container
 from nx_ddpg._metrics.city_block import Gower
 from nx_ddpg._metrics.extent import OUTLIER_SHARE
@@ -20,15 +30,10 @@ from nx_ddpg._utils.arrays import Floats
 from nx_ddpg._utils.checks import abbreviated, positive_number
 
 GOWER = "gower"
-CATEGORY, NUMBER, IGNORE = "category", "number", "ignore"
 Reading: TypeAlias = str | float | list[Any]
 
 #: A number differs from a gap as two random ones do, in units of their range.
 UNKNOWN_NUMBER = 1 / 3
-#: What pandas infers for columns that are read as numbers.
-_NUMBERS = "integer", "floating", "mixed-integer-float", "integer-na", "decimal"
-_DATES = "datetime64", "datetime", "date"
-_DURATIONS = "timedelta64", "timedelta"
 
 
 class NotNumeric(ValueError):
@@ -84,10 +89,8 @@ class TableGower(Gower):
         self.readings: dict[str, Reading] = {}
         encoded, unknown = [], []
         for name, (_, column) in zip(names, table.items(), strict=True):
-            try:
+            with naming_column(name):
                 self.readings[name], values = _read(column, given.get(name), unseen)
-            except (TypeError, ValueError) as error:
-                raise ValueError(f"column {name!r}: {error}") from None
             if values is not None:
                 encoded.append(values)
                 unknown.append(1.0 if self.readings[name] == CATEGORY else UNKNOWN_NUMBER)
@@ -98,71 +101,28 @@ class TableGower(Gower):
 
 def _read(column: pd.Series, reading: Any, unseen: bool) -> tuple[Reading, Floats | None]:
     """Return the column's reading, and its values as `Gower` takes them."""
-    if not isinstance(column.dtype, pd.CategoricalDtype) and column.dtype.kind == "O":
-        cells = (None if isinstance(c, str) and not c.strip() else c for c in column.tolist())
-        column = pd.Series(list(cells), dtype=object)
+    column = without_blanks(column)
     if reading is None:
-        reading = _default_reading(column)
+        reading = kind_of(column, "metric_params")
+        if reading == CATEGORY and getattr(column.dtype, "ordered", False):
+            reading = column.cat.categories.tolist()
     if is_list_like(reading):
         return list(reading), _ranks(column, list(reading), unseen)
     if reading == IGNORE:
         return IGNORE, None
     if reading == CATEGORY:
-        codes = _factorize(column)[0]
-        return CATEGORY, np.where(codes < 0, np.nan, codes)
+        return CATEGORY, as_codes(column)[0]
     if reading != NUMBER and not isinstance(reading, Real):
         raise ValueError(
             f"metric_params must give {CATEGORY!r}, {NUMBER!r}, {IGNORE!r}, a range or a list of "
             f"levels, not {reading!r}"
         )
-    numbers = _numbers(column)
+    numbers = as_numbers(column)
     present = numbers[~np.isnan(numbers)]
     if not len(present):
         return IGNORE, None
     span = _range(present) if reading == NUMBER else positive_number("its range", reading)
     return span, (numbers - np.median(present)) / span
-
-
-def _default_reading(column: pd.Series) -> Reading:
-    if column.isna().all():
-        return IGNORE
-    if isinstance(column.dtype, pd.CategoricalDtype):
-        return column.cat.categories.tolist() if column.cat.ordered else CATEGORY
-    kind = infer_dtype(column.dropna())
-    if kind in _NUMBERS + _DATES + _DURATIONS:
-        return NUMBER
-    distinct = pd.Series(_factorize(column)[1], dtype=object)
-    words = distinct[pd.to_numeric(distinct, errors="coerce").isna()]
-    if 0 < len(words) < len(distinct) / 2:
-        raise ValueError(
-            f"most values are numbers, but not {abbreviated(words)}; make those missing values, "
-            f"or give the column as {CATEGORY!r} in metric_params"
-        )
-    return CATEGORY
-
-
-def _factorize(column: pd.Series) -> tuple[np.ndarray, list[Any]]:
-    try:
-        codes, distinct = pd.factorize(column)
-    except TypeError:
-        raise ValueError("a cell holds several values; give each its own column") from None
-    return codes, distinct.tolist()
-
-
-def _numbers(column: pd.Series) -> Floats:
-    """Return numbers as they are, and dates and durations in seconds."""
-    kind = infer_dtype(column.dropna())
-    if kind in _DATES:
-        column = pd.to_datetime(column, utc=True) - pd.Timestamp(0, tz="UTC")
-    if kind in _DATES + _DURATIONS:
-        column = pd.to_timedelta(column).dt.total_seconds()
-    if column.dtype.kind == "c":
-        raise ValueError("numbers must be real, not complex")
-    numbers = np.full(len(column), np.nan)
-    numbers[column.notna()] = column.dropna().to_numpy(np.float64)
-    if np.isinf(numbers).any():
-        raise ValueError("some numbers are infinite; correct them, or make them missing values")
-    return numbers
 
 
 def _range(numbers: Floats) -> float:
@@ -184,9 +144,11 @@ def _ranks(column: pd.Series, levels: list[Any], unseen: bool) -> Floats:
     steps = dict(zip(levels, np.linspace(0, 1, len(levels)), strict=True))
     if len(steps) < len(levels):
         raise ValueError(f"the levels {abbreviated(levels)} are not distinct")
-    codes, distinct = _factorize(column)
+    codes, distinct = as_codes(column)
     ranks = [steps.get(value, steps.get(str(value))) for value in distinct]
     unlisted = [value for value, rank in zip(distinct, ranks, strict=True) if rank is None]
     if unlisted and not unseen:
         raise ValueError(f"{abbreviated(unlisted)} are not among the levels {abbreviated(levels)}")
-    return np.array([*(2.0 if rank is None else rank for rank in ranks), np.nan])[codes]
+    return np.array([*(2.0 if rank is None else rank for rank in ranks), np.nan])[
+        np.nan_to_num(codes, nan=-1).astype(int)
+    ]

@@ -12,6 +12,15 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
+from nx_ddpg._data.columns import (
+    CATEGORY,
+    NUMBER,
+    as_codes,
+    as_numbers,
+    kind_of,
+    naming_column,
+    without_blanks,
+)
 from nx_ddpg._data.feature_names import FEATURE_TYPE, feature_names
 from nx_ddpg._data.frames import as_pandas, check_container
 from nx_ddpg._data.mixed import NotNumeric
@@ -93,7 +102,7 @@ def node_features(
     written = values if isinstance(values, pd.DataFrame) else None
     if written is not None:
         names = list(values.columns)
-        values, types = _encode_categories(values, _types(column_types, names))
+        values, types = _encoded(values, _types(column_types, names))
         matrix = unchecked_matrix(values, nodes)
     else:
         matrix = unchecked_matrix(values, nodes)
@@ -148,19 +157,21 @@ def _types(column_types: ColumnTypes, names: list[Hashable]) -> NDArray[np.str_]
     return np.array([by_name.get(str(name), others) for name in names], "U16")
 
 
-def _encode_categories(
-    table: pd.DataFrame, types: NDArray[np.str_]
-) -> tuple[pd.DataFrame, NDArray[np.str_]]:
-    """Number the values of each category. Text is a category if its values repeat."""
+def _encoded(table: pd.DataFrame, types: NDArray[np.str_]) -> tuple[pd.DataFrame, NDArray[np.str_]]:
+    """Turn categories and dates into numbers. Text is a category only if its values repeat."""
     table = table.infer_objects()
-    for at, dtype in enumerate(table.dtypes):
-        if types[at] == "category" or (types[at] == "auto" and dtype.kind == "O"):
-            column = table.iloc[:, at]
-            if not column.map(pd.api.types.is_hashable).all():
+    for at, (name, dtype) in enumerate(table.dtypes.items()):
+        if types[at] != CATEGORY and dtype.kind in "biuf":
+            continue
+        column = table.iloc[:, at]
+        with naming_column(name):
+            cells = without_blanks(column)
+            if types[at] != CATEGORY and kind_of(cells, "column_types") == NUMBER:
+                table.isetitem(at, as_numbers(cells))
                 continue
-            codes, distinct = pd.factorize(column)
-            is_free_text = 2 * len(distinct) > len(table) and dtype != "category"
-            if types[at] == "category" or not is_free_text:
-                table.isetitem(at, np.where(codes < 0, np.nan, codes))
-                types[at] = "category"
+            codes, distinct = as_codes(column)
+        repeats = 2 * len(distinct) <= len(table) or dtype == CATEGORY
+        if types[at] == CATEGORY or (types[at] == "auto" and repeats):
+            table.isetitem(at, codes)
+            types[at] = CATEGORY
     return table, types

@@ -11,6 +11,7 @@ from nx_ddpg._data.dataset import Dataset
 from nx_ddpg._data.feature_names import feature_names
 from nx_ddpg._data.node_features import NodeFeatures
 from nx_ddpg._data.points import attribute_names
+from nx_ddpg._features.network import for_all_nodes
 from nx_ddpg._utils.arrays import Floats, Ints, Pairs, ranks_in_groups, row_blocks
 
 #: The terms that are listed for a pair or a community: about what a table's cell holds.
@@ -86,8 +87,8 @@ def read_terms(data: Dataset, names: Iterable[str] | None) -> Terms | None:
     for at, codes, values in _categories(given, types):
         blocks.append(_indicators(codes, len(values)))
         terms += [f"{names[at]}: {value}" for value in values]
-    rows = np.where(given.described, given.described.cumsum() - 1, -1)
-    return Terms(_indicators(rows, X.shape[0]) @ sparse.hstack(blocks, format="csr"), terms, named)
+    matrix = for_all_nodes(sparse.hstack(blocks, format="csr"), given.described)
+    return Terms(matrix.astype(bool), terms, named)
 
 
 def _extremes(X: Floats | sparse.csr_array) -> Iterator[tuple[str, sparse.csr_array]]:

@@ -10,7 +10,7 @@ from scipy import sparse
 from nx_ddpg._data.build import gc_paused
 from nx_ddpg._data.bulk import add_edges
 from nx_ddpg._data.links import adjacency_entries, arcs_of, link_attributes
-from nx_ddpg._utils.arrays import Floats
+from nx_ddpg._utils.arrays import Floats, Matrix
 from nx_ddpg._utils.checks import abbreviated
 from nx_ddpg.typing import GraphLike
 
@@ -19,17 +19,27 @@ _NUMBERS = (Real, np.bool_)
 
 def as_graph(G: GraphLike) -> nx.Graph:
     """Return a graph as it is, and a square matrix of weights as a graph on its row numbers."""
-    if not (sparse.issparse(G) or isinstance(G, np.ndarray)):
-        return G
-    if G.ndim != 2 or G.shape[0] != G.shape[1]:
-        raise ValueError(f"a matrix of weights must be square, not of the shape {G.shape}")
-    W = sparse.csr_array(G, dtype=float)
+    return adjacency_graph(G) if sparse.issparse(G) or isinstance(G, np.ndarray) else G
+
+
+@gc_paused()
+def adjacency_graph(values: Matrix) -> nx.Graph:
+    """Return a graph on 0, 1, ..., directed if the matrix is asymmetric. A zero is no link."""
+    if values.ndim != 2 or values.shape[0] != values.shape[1]:
+        raise ValueError(f"a matrix of weights must be square, not of the shape {values.shape}")
+    if (
+        values.dtype.kind not in "biuf"
+        or not np.isfinite((W := sparse.csr_array(values)).data).all()
+    ):
+        raise ValueError("a matrix of weights must hold real, finite numbers")
     directed = bool((W != W.T).nnz)
-    H, arcs = nx.empty_graph(W.shape[0], nx.DiGraph if directed else nx.Graph), W.tocoo()
-    arcs = arcs if directed else sparse.triu(arcs)
-    with gc_paused():
-        add_edges(H, np.column_stack(arcs.coords), [{"weight": w} for w in arcs.data.tolist()])
-    return H
+    entries = sparse.coo_array(W if directed else sparse.triu(W), copy=True)
+    G = nx.empty_graph(W.shape[0], nx.DiGraph if directed else nx.Graph)
+    if zeros := int((entries.data == 0).sum()):
+        G.graph["zero_entries"] = zeros
+        entries.eliminate_zeros()
+    add_edges(G, np.column_stack(entries.coords), [{"weight": w} for w in entries.data.tolist()])
+    return G
 
 
 def weight_matrix(G: nx.Graph, weight: str | None = "weight") -> sparse.csr_array:

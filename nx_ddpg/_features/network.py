@@ -88,16 +88,10 @@ class NetworkFeatures:
     def random_share(self) -> float:
         return agreement.random_share(self._known_links, self.own(1))
 
-    def for_all_nodes(self, X: Matrix) -> Matrix:
-        """Give a matrix of the described nodes a row of zeros for each of the others."""
-        if self.described.all():
-            return X
-        return sparse.eye_array(len(self.described), format="csr")[:, self.described] @ X
-
     @cached_property
     def exact(self) -> Cosine:
         """The cosine of all the scaled columns."""
-        return Cosine(self.for_all_nodes(self.columns.matrix))
+        return Cosine(for_all_nodes(self.columns.matrix, self.described))
 
     @cached_property
     def broad(self) -> Floats:
@@ -141,6 +135,13 @@ class NetworkFeatures:
             return 1.0
         noise = agreement.noise_odds(self._known_links, own, smoothing)
         return min(max(NOISE_GAIN * noise, 1), DIMENSIONS / own.shape[1], MOST_GAIN)
+
+
+def for_all_nodes(X: Matrix, described: Mask) -> Matrix:
+    """Give a matrix of the described nodes a row of zeros for each of the others."""
+    return (
+        X if described.all() else sparse.eye_array(len(described), format="csr")[:, described] @ X
+    )
 
 
 def _principal(X: Matrix) -> Floats:

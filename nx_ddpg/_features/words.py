@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from nx_ddpg._metrics.vectors import squared_norms
+from nx_ddpg._metrics.vectors import divided_rows, squared_norms
 from nx_ddpg._utils.arrays import Floats, Matrix
 
 
@@ -20,9 +20,4 @@ def inverse_document_frequency(X: sparse.csr_array) -> Floats:
 
 def unit_rows(X: Matrix) -> Matrix:
     """Rows of zeros stay as they are."""
-    lengths = np.sqrt(squared_norms(X))
-    shrink = 1 / np.where(lengths > 0, lengths, 1)
-    if not sparse.issparse(X):
-        return X * shrink[:, None]
-    values = X.data * shrink.repeat(np.diff(X.indptr))
-    return sparse.csr_array((values, X.indices.copy(), X.indptr.copy()), X.shape)
+    return divided_rows(X.copy() if sparse.issparse(X) else X, np.sqrt(squared_norms(X)))

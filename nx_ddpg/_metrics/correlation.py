@@ -4,7 +4,14 @@ import numpy as np
 from scipy import sparse
 
 from nx_ddpg._metrics.base import Metric
-from nx_ddpg._metrics.vectors import CANCELLATION, Cosine, SquaredEuclidean, VectorMetric, cancelled
+from nx_ddpg._metrics.vectors import (
+    CANCELLATION,
+    Cosine,
+    SquaredEuclidean,
+    VectorMetric,
+    cancelled,
+    divided_rows,
+)
 from nx_ddpg._utils.arrays import Floats, Ints, Matrix
 
 
@@ -23,9 +30,7 @@ class SparseCorrelation(VectorMetric):
 
     def __init__(self, X: Matrix) -> None:
         varies = (X.max(axis=1) - X.min(axis=1)).toarray().ravel() > 0
-        shrink = np.divide(1, np.sqrt(_scatter(X)), np.zeros(len(varies)), where=varies)
-        values = np.repeat(shrink, np.diff(X.indptr)) * X.data
-        super().__init__(sparse.csr_array((values, X.indices, X.indptr), X.shape))
+        super().__init__(divided_rows(X, np.where(varies, np.sqrt(_scatter(X)), np.inf)))
         self._squared, self._constant = SquaredEuclidean(self.X), 1.0 - varies
         self._means = self.X.sum(axis=1) / np.sqrt(X.shape[1])
 

@@ -171,14 +171,8 @@ class Cosine(SquaredEuclidean):
 
     def __init__(self, X: Matrix) -> None:
         lengths = np.sqrt(squared_norms(X))
-        blank = lengths == 0
-        shrink = 1 / np.where(blank, 1, lengths)
-        if sparse.issparse(X):
-            values = np.repeat(shrink, np.diff(X.indptr))
-            values *= X.data
-            unit = sparse.csr_array((values, X.indices, X.indptr), shape=X.shape)
-        else:
-            values = unit = X * shrink[:, None]
+        unit, blank = divided_rows(X, lengths), lengths == 0
+        values = unit.data if sparse.issparse(X) else unit
         if blank.any():
             self.offsets = blank.astype(float)
         self.ceiling = 1.0 if values.min(initial=0) >= 0 else 2.0
@@ -224,6 +218,16 @@ def squared_norms(X: Matrix) -> Floats:
     if not sparse.issparse(X):
         return np.einsum("ij,ij->i", X, X)
     return sparse.csr_array((X.data**2, X.indices, X.indptr), X.shape) @ np.ones(X.shape[1])
+
+
+def divided_rows(X: Matrix, divisors: Floats) -> Matrix:
+    """Divide each row, unless by 0. A sparse result shares X's indices."""
+    shrink = 1 / np.where(divisors == 0, 1, divisors)
+    if not sparse.issparse(X):
+        return X * shrink[:, None]
+    return sparse.csr_array(
+        (shrink.repeat(np.diff(X.indptr)) * X.data, X.indices, X.indptr), X.shape
+    )
 
 
 def centred(X: Matrix) -> Matrix:

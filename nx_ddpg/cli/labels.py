@@ -23,8 +23,6 @@ from nx_ddpg.cli.options import (
 )
 
 if TYPE_CHECKING:
-    import networkx as nx
-
     from nx_ddpg.cli.inputs import Source
 
 SEEDS_PER_CLASS = click.option(
@@ -145,8 +143,10 @@ def suggest_seeds(job: Job, n: int, target: str | None) -> None:
     from nx_ddpg._data.frames import node_index
     from nx_ddpg._data.labels import as_labels
     from nx_ddpg._data.report import origin_of
+    from nx_ddpg._data.solving import solving
     from nx_ddpg._data.titles import title_of
     from nx_ddpg.cli.summaries import PRINTED_ROWS, file_facts, file_lines, printed
+    from nx_ddpg.labels.seeds import next_nodes
 
     source, outputs = job.start()
     G, features, name = source.graph, source.optional_features, source.labels
@@ -157,39 +157,25 @@ def suggest_seeds(job: Job, n: int, target: str | None) -> None:
     if label is not None and len(known) < len(G):
         n = min(n, len(G) - len(known))
     reading = job.method | (job.inference if features else {})
-    nodes = nd.suggest_seeds(G, known, n, features, label, unlabeled=(), **reading)
+    with solving(None):
+        nodes, screening = next_nodes(G, known, n, features, label, (), **reading)
     rows = dict.fromkeys(nodes) | ({} if label is None else known)
     outputs.table(pd.DataFrame({"label": list(rows.values())}, node_index(rows), dtype=object))
 
     facts = {**file_facts(G), "nodes": len(G), "seeds": len(known), "suggested": n}
     lines = [*file_lines(facts), f"Seeds: {len(known):,}"]
-    if label is not None:
+    if screening:
         facts["found"] = list(known.values()).count(label)
         lines[-1] += f"   {printed(str(label))}: {facts['found']:,}"
-        facts["remaining"] = left = _remaining(G, features, known, label, reading)
+        left = screening.remaining()
+        facts["remaining"] = left and round(left)
         lines.append(
             "It takes two of each class to estimate how many remain"
             if left is None
-            else f"Estimated to remain: {left:,} of the other {len(G) - len(known):,} "
-            "(rough, and too high in the first rounds)"
+            else f"Estimated to remain: roughly {left:,.0f} of the other {len(G) - len(known):,}"
         )
     lines += ["Label next:", *(f"  {printed(title_of(G, u), 90)}" for u in nodes[:PRINTED_ROWS])]
     outputs.summary(lines, facts)
-
-
-def _remaining(
-    G: nx.Graph, features: Any, known: dict[Hashable, Hashable], label: Hashable, reading: dict
-) -> int | None:
-    import numpy as np
-
-    from nx_ddpg._data.dataset import Dataset
-    from nx_ddpg.labels._screening import remaining
-
-    keywords: dict[str, Any] = {"weight": "auto", "references": "references"} | reading
-    data = Dataset(G, features, strength=keywords.pop("weight"), **keywords)
-    rows = np.flatnonzero([node in known for node in G])
-    left = remaining(data, rows, np.array([known[node] == label for node in G if node in known]))
-    return None if left is None else round(left)
 
 
 def _label(job: Job, seeds_per_class: int | None, seed: int, *, with_features: bool) -> None:

@@ -88,9 +88,10 @@ class DDPGEstimator(Estimator):
         self.metric_map_: Projection | None = None
         if metric == "learned":
             self.metric_map_, params["metric"] = learn_metric(X, n_jobs=self.n_jobs), "sqeuclidean"
-        self.affinity_matrix_, self.report_ = ddpg_matrix(self._mapped(X), **params)
-        self.X_, self.n_iter_ = X.copy(), self.report_["evaluations"]
-        self._metric = params["metric"]
+        self.X_ = X.copy()
+        self._points, self._metric = self._mapped(self.X_), params["metric"]
+        self.affinity_matrix_, self.report_ = ddpg_matrix(self._points, **params)
+        self.n_iter_ = self.report_["evaluations"]
         if metric == "learned":
             self.report_["metric"] = metric
 
@@ -101,5 +102,6 @@ class DDPGEstimator(Estimator):
         # New points must not change how a table's columns were read.
         params = self.report_["metric_params"] if self.metric == GOWER else self.metric_params
         with workers(self.n_jobs):
-            known, new = self._mapped(self.X_), self._mapped(X)
-            return interpolation(known, new, among, self._metric, as_params(params))
+            return interpolation(
+                self._points, self._mapped(X), among, self._metric, as_params(params)
+            )

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Hashable, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import networkx as nx
 import numpy as np
@@ -19,10 +19,11 @@ from nx_ddpg._data.labels import as_labels, class_sizes, minus_one_markers
 from nx_ddpg._data.solving import solving
 from nx_ddpg._utils.arrays import Floats, Ints, Matrix
 from nx_ddpg.estimators._base import DDPGEstimator
-from nx_ddpg.labels._accuracy import assess_propagation, with_ties
 from nx_ddpg.labels._blend import classify
+from nx_ddpg.labels._calibration import with_ties
 from nx_ddpg.labels._graphs import PLAIN
-from nx_ddpg.labels._propagation import UNLABELLED, propagate, winners
+from nx_ddpg.labels._propagation import Diffusion, winners
+from nx_ddpg.labels._rules import UNLABELLED
 from nx_ddpg.labels.result import evidence_table
 from nx_ddpg.typing import Auto, MatrixLike, MetricLike
 
@@ -124,22 +125,22 @@ class DDPGClassifier(ClassifierMixin, DDPGEstimator):
         self._learn(X, "cosine" if sparse.issparse(X) else "sqeuclidean" if is_plain else "learned")
         P, labels = blend.assessment.probabilities, blend.labels
         if isinstance(priors, np.ndarray):
-            P = with_ties(P, labels, np.inf)
+            P = with_ties(P, labels)
         self.label_distributions_ = self.probabilities_ = P
         self.method_, self.alpha_ = "blend", blend.alpha
         return winners(P)
 
     def _propagate(self, X: Matrix, seeds: Ints) -> Ints:
-        rule: dict[str, Any] = {name: getattr(self, name) for name in RULE} | {
-            "priors": self._priors()
-        }
+        priors = self._priors()
         self._learn(X, "sqeuclidean" if self.metric == "auto" else self.metric)
-        found = propagate(W := self.affinity_matrix_, seeds, **rule)
-        # An estimator's label must be its likeliest class, so every lead over it is a tie.
-        self.probabilities_ = assess_propagation(W, seeds, found.scores, np.inf, **rule)[0]
+        rule = self.method, self.alpha, self.laplacian
+        found = Diffusion(self.affinity_matrix_, seeds, *rule, priors)
+        classes = winners(found.scores)
+        # An estimator's label must be its likeliest class.
+        self.probabilities_ = with_ties(found.assessment.probabilities, classes.clip(0))
         self.label_distributions_, self.evidence_ = found.scores, None
-        self.method_, self.alpha_ = found.method, found.alpha
-        return found.classes
+        self.method_, self.alpha_, _ = found.rule
+        return classes
 
     def _minus_one_is_a_class(self) -> bool:
         return not {-1, "-1"}.isdisjoint(self.classes_.tolist())

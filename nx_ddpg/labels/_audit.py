@@ -8,9 +8,11 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from nx_ddpg._features.structure import structural_order
 from nx_ddpg._utils.arrays import Floats, Ints
-from nx_ddpg.labels._propagation import UNLABELLED
-from nx_ddpg.labels._validation import cross_validated
+from nx_ddpg.labels._propagation import Diffusion, among_seeds
+from nx_ddpg.labels._rules import UNLABELLED
+from nx_ddpg.labels._validation import folds_of, shuffled_seeds
 
 #: A disputed label has less than this share of the support that sets its class apart,
 LEAST_SUPPORT = 0.2
@@ -24,9 +26,7 @@ AGREEING = 0.5
 
 def audit(W: sparse.csr_array, seeds: Ints) -> tuple[Ints, Floats]:
     """Return each node's suggested class and suspicion. They are -1 and 0 where nothing reaches."""
-    held_out = np.zeros((len(seeds), seeds.max() + 1))
-    for fold, scores in cross_validated(W, seeds, None, method="lgc"):
-        held_out[fold] = scores[fold]
+    held_out = held_out_scores(W, seeds)
     suggested, suspicion = np.full(len(seeds), UNLABELLED), np.zeros(len(seeds))
     if (rows := np.flatnonzero(held_out.any(axis=1))).size:
         H, given, alone = held_out[rows], seeds[rows], np.bincount(seeds + 1)[1:] == 1
@@ -35,6 +35,18 @@ def audit(W: sparse.csr_array, seeds: Ints) -> tuple[Ints, Floats]:
         # Small classes are where stray labels weigh most, so the ranking evens out only halfway.
         suspicion[rows] = 1 - _shares(H / np.sqrt(mass))[np.arange(len(rows)), given]
     return suggested, suspicion
+
+
+def held_out_scores(W: sparse.csr_array, seeds: Ints) -> Floats:
+    """Return each seed's scores under LGC, from the seeds outside its fold."""
+    scores, rows = (
+        np.zeros((len(seeds), seeds.max() + 1)),
+        shuffled_seeds(seeds, structural_order(W)),
+    )
+    for fold in folds_of(rows, None) if len(rows) > 1 else ():
+        others, present = among_seeds(seeds, np.setdiff1d(rows, fold))
+        scores[fold[:, None], present] = Diffusion(W, others, "lgc").scores[fold]
+    return scores
 
 
 def _suggestions(S: Floats, given: Ints, alone: Ints, neighbors: Ints) -> Ints:

@@ -1,70 +1,81 @@
-"""The automatic method: one harmonic solve, factors for the class sizes, and a closing vote.
+"""The automatic method: one solve, a vote among neighbours, and calibration on held-out seeds.
 
-Where the graph says nothing about the classes, their shares of the seeds are the best guess. So the
-shares join the vote, with a weight that falls as the graph predicts held-out seeds better.
+Scores are linear in the seeds. So each class's seeds are dealt into groups with a column each, and
+one solve gives the scores both from all the seeds and without any one group.
 """
 
 import numpy as np
-from scipy import special
+from scipy import sparse
 
-from nx_ddpg._utils.arrays import Floats, Ints
-from nx_ddpg.labels._priors import inferred_factors, sharpened, winning_shares
-from nx_ddpg.labels._rules import Rule, Seeds, held_out_scores, scores_of
+from nx_ddpg._features.structure import structural_order
+from nx_ddpg._utils.arrays import Floats, ranks_in_groups
+from nx_ddpg.labels._calibration import Assessment, Tests, calibrated, with_ties
+from nx_ddpg.labels._priors import contrast_of, sharpened
+from nx_ddpg.labels._rules import TINY, Rule, Seeds, scores_of
 from nx_ddpg.labels._systems import LEAST_WEIGHT, Region
+from nx_ddpg.labels._validation import ENOUGH_TESTS
 
-#: A node's own share of the closing vote, which breaks ties among its neighbours.
+#: A node's own share of the vote, which breaks ties among its neighbours.
 OWN_VOTE = 0.05
-#: Seed counts are uneven by chance up to this χ² for each degree of freedom.
-CHANCE_IMBALANCE = 3.0
-#: At this skill, the seeds' shares count as much as the vote.
-HALF_SKILL = 0.3
+#: The columns that the classes share out. Each class gets at least two.
+COLUMNS = 16
+#: Scores below this share of an even one are all alike to the calibration.
+LEAST_SCORE = 0.03
+#: With m tested seeds, a lead of less than ``1 + TIE / √m`` times over the vote's winner is a tie.
+TIE = 2.0
 
 
-def automatic_scores(region: Region, seeds: Seeds, rule: Rule) -> Floats:
-    """Return non-negative scores with a positive sum at each node, for two classes or more."""
-    counts, weight = seeds.counts(), 0.0
-    if imbalance := _imbalance(counts):
-        scores, skill = scores_and_skill(region, seeds, rule)
-        weight = imbalance * (HALF_SKILL / skill) ** 4
-    else:
-        scores = scores_of(region, seeds, rule)
-    scores *= inferred_factors(np.delete(scores, seeds.rows, axis=0), counts, region.degree)
-    tally = _vote(region, scores)
-    return np.add(tally, weight * counts / counts.sum(), out=tally, where=scores > 0)
+def votes(region: Region, seeds: Seeds, rule: Rule) -> Floats:
+    """Return the vote on each node, in which all classes weigh the same."""
+    scores = scores_of(region, seeds, rule)
+    scores /= np.delete(scores, seeds.rows, axis=0).sum(axis=0).clip(TINY)
+    return _vote(region, sharpened(scores))
 
 
-def scores_and_skill(region: Region, seeds: Seeds, rule: Rule) -> tuple[Floats, float]:
-    """Return the rule's scores, and from 0 to 1 how well the graph predicts held-out seeds."""
-    scores, held_out = held_out_scores(region, seeds, rule)
-    chance = winning_shares(np.delete(scores, seeds.rows, axis=0))
-    return scores, _skill(held_out, seeds, chance)
+def assess(region: Region, seeds: Seeds, rule: Rule, priors: Floats | None) -> Assessment:
+    """Return each node's probabilities, for two classes or more."""
+    (rows, classes, k), counts = seeds, seeds.counts()
+    free, links = np.delete(np.arange(region.size), rows), region.lower + region.upper
+    order = np.random.default_rng(0).permutation(
+        np.argsort(np.argsort(structural_order(links))[rows])
+    )
+    by_class, width = order[np.argsort(classes[order], kind="stable")], max(COLUMNS // k, 2)
+    group = np.empty_like(classes)
+    group[by_class] = ranks_in_groups(classes[by_class]) % width
+    parts = scores_of(region, Seeds(rows, classes * width + group, k * width), rule)
+    parts = parts.reshape(-1, k, width)
+    masses = parts[free].sum(axis=0)
+    scores = parts.sum(axis=2) / masses.sum(axis=1).clip(TINY)
+    contrast = contrast_of(scores[free])
+    vote = _vote(region, sharpened(scores, contrast))[free]
+    evidence = _evidence(vote, scores[free], contrast)
+
+    # A seed is judged by its neighbours, whose scores lack the seed's own group.
+    tested = order[counts[classes[order]] > 1][: 2 * ENOUGH_TESTS]
+    arcs = links[rows[tested]].tocoo()
+    each, own = np.arange(arcs.nnz), classes[tested[arcs.row]]
+    others = np.arange(width) != group[tested[arcs.row], None]
+    around, mass = scores[arcs.col], masses[own].sum(axis=1, where=others).clip(TINY)
+    around[each, own] = parts[arcs.col, own].sum(axis=1, where=others) / mass
+    sums = sparse.csr_array((arcs.data, (arcs.row, each)), (len(tested), arcs.nnz))
+    held_out = _evidence(sums @ sharpened(around, contrast), inflow := sums @ around, contrast)
+    reached = inflow.any(axis=1)  # By some other seed.
+    tests = Tests(held_out[reached], classes[tested[reached]], evidence)
+
+    P, found = np.zeros((region.size, k)), calibrated(evidence, tests, counts, priors)
+    tie = 1 + TIE / np.sqrt(1 + len(tests.classes))
+    favoured = found * np.where(vote == vote.max(axis=1, keepdims=True), tie, 1)
+    P[rows, classes], P[free] = 1, with_ties(found, favoured.argmax(axis=1))
+    return Assessment(P, np.bincount(tests.classes, minlength=k))
 
 
-def _vote(region: Region, scores: Floats) -> Floats:
-    """Let each node's neighbours vote on its class, weighted by their edges."""
-    votes = sharpened(scores)
-    tally = region.neighbor_sums(votes)
-    tally *= (1 - OWN_VOTE) / np.maximum(region.degree, LEAST_WEIGHT)[:, None]
-    votes *= OWN_VOTE
-    tally += votes
-    return tally
+def _vote(region: Region, ballots: Floats) -> Floats:
+    """Weigh the neighbours' ballots by edge, which moves a boundary to where few edges cross."""
+    shares = (1 - OWN_VOTE) / np.maximum(region.degree, LEAST_WEIGHT)[:, None]
+    return shares * region.neighbor_sums(ballots) + OWN_VOTE * ballots
 
 
-def _imbalance(counts: Ints) -> float:
-    """Return the share of the counts' variance that is beyond chance (James-Stein shrinkage)."""
-    return float(1 - CHANCE_IMBALANCE / max(counts.var(ddof=1) / counts.mean(), CHANCE_IMBALANCE))
-
-
-def _skill(held_out: Floats, seeds: Seeds, chance: Floats) -> float:
-    """Return the posterior mean of the graph's skill, from a uniform prior.
-
-    The skill is the probability that the graph knows a seed's class. Otherwise it guesses, and
-    names each class with its probability in ``chance``.
-    """
-    tested = held_out.any(axis=1) & (seeds.counts()[seeds.classes] > 1)
-    right = tested & (held_out.argmax(axis=1) == seeds.classes)
-    hits = np.bincount(seeds.classes[right], minlength=seeds.n_classes)
-    skills = np.arange(0.01, 1, 0.02)
-    log_likelihood = np.log(skills[:, None] + np.outer(1 - skills, chance)) @ hits
-    log_likelihood += np.log(1 - skills) * (tested.sum() - right.sum())
-    return float(skills @ special.softmax(log_likelihood))
+def _evidence(vote: Floats, scores: Floats, contrast: float) -> Floats:
+    vote, least = vote / vote.sum(axis=1, keepdims=True).clip(TINY), LEAST_SCORE / vote.shape[1]
+    softer = sharpened(scores, 2 * contrast)
+    return np.stack([np.log(vote + least), vote, np.log(softer + least)], axis=-1)

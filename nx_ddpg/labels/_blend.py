@@ -15,11 +15,11 @@ from nx_ddpg._features.smoothing import diffuse, transitions
 from nx_ddpg._neighbors.similar import neighbor_graph
 from nx_ddpg._utils.arrays import Floats, Ints, Mask, ranks_in_groups
 from nx_ddpg._utils.checks import require_memory
-from nx_ddpg.labels._accuracy import Assessment
-from nx_ddpg.labels._calibration import Tests, calibrated, decide
+from nx_ddpg.labels._calibration import Assessment, Tests, calibrated, decide
 from nx_ddpg.labels._graphs import PointGraph, point_graphs, propagated
-from nx_ddpg.labels._propagation import UNLABELLED, winners
+from nx_ddpg.labels._propagation import winners
 from nx_ddpg.labels._ridge import Training, kernel_ridge, operator_ridge
+from nx_ddpg.labels._rules import UNLABELLED
 from nx_ddpg.labels._validation import folds_of, shuffled_seeds
 from nx_ddpg.labels._views import BOTH, FEATURES, LINKS, SOURCES, table_views, views
 
@@ -85,7 +85,7 @@ def classify(data: Dataset, h: float, seeds: Ints, search: str, priors: Floats |
     weights = _weights(held_out, targets, trust)
     blend: Any = 0
     for weight, fit, source in zip(weights, fits, sources, strict=True):
-        if source not in learned:  # Propagation has weighed the classes' sizes already.
+        if source not in learned:  # The vote gives all classes one weight already.
             fit = (fit - fit[reached].mean(axis=0)) / np.float32(counts**FAVOUR)
         blend += fit * np.float32(weight / (fit[reached, 0].std() or 1))
     del fits

@@ -37,6 +37,13 @@ DESIGN_EFFECT = 1.5
 LEAST_FOUND, LEAST_LIFT = 0.25, 2.0
 
 
+class Assessment(NamedTuple):
+    #: Nodes by classes. Rows sum to 1, or to 0 for a node without a label.
+    probabilities: Floats
+    #: The seeds of each class that others reach, and that were held out.
+    tested: Ints
+
+
 class Tests(NamedTuple):
     """Seeds, each with the evidence that it gets when it is held out."""
 
@@ -89,7 +96,7 @@ def calibrated(evidence: Floats, tests: Tests, counts: Ints, priors: Floats | No
     n, k, width = evidence.shape
     if not n or k == 1:
         return np.ones((n, k))
-    sample = spaced(tests.background)
+    sample = _spaced(tests.background)
     if len(sample) < FEWEST_BACKGROUND:
         sample = np.concatenate([evidence, tests.evidence])
     scale = _scale(evidence if n >= FEWEST_BACKGROUND else sample)
@@ -123,7 +130,7 @@ def calibrated(evidence: Floats, tests: Tests, counts: Ints, priors: Floats | No
     return P / P.sum(axis=1, keepdims=True)
 
 
-def spaced(evidence: Floats) -> Floats:
+def _spaced(evidence: Floats) -> Floats:
     """Return at most `BACKGROUND` nodes, evenly spaced from the least clear to the clearest."""
     order = np.argsort(evidence[..., 0].max(axis=1), kind="stable")
     return evidence[order[:: len(order) // BACKGROUND + 1]]
@@ -142,6 +149,14 @@ def decide(P: Floats, priors: Floats | None) -> Ints:
         threshold = max(np.sort(P[:, rare])[-least[rare]], LEAST_LIFT * shares[rare])
         labels[(P[:, rare] >= threshold) & (shares[labels] > shares[rare])] = rare
     return labels
+
+
+def with_ties(P: Floats, labels: Ints) -> Floats:
+    """Pool each label with the classes that are more probable, and put it just ahead of them."""
+    tied = P[np.arange(len(P)), labels, None] <= P
+    weights = tied * (1 + 1e-6 * (np.arange(P.shape[1]) == labels[:, None]))
+    pooled = (P * tied).sum(axis=1, keepdims=True) / weights.sum(axis=1, keepdims=True)
+    return np.where(tied, weights * pooled, P)
 
 
 def _fit(tests: Tests, counts: Ints, priors: Floats | None) -> tuple[Floats, Floats]:

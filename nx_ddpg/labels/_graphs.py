@@ -11,9 +11,9 @@ from nx_ddpg._solver.learned_metric import learned_map
 from nx_ddpg._solver.learner import Learner
 from nx_ddpg._solver.options import Options
 from nx_ddpg._utils.arrays import Floats, Matrix
-from nx_ddpg.labels._propagation import UNLABELLED
+from nx_ddpg.labels._propagation import Diffusion, among_seeds
 from nx_ddpg.labels._ridge import Training
-from nx_ddpg.labels._validation import scores_from
+from nx_ddpg.labels._rules import UNLABELLED
 
 PLAIN, LEARNED, STANDARDISED = "plain graph", "learned graph", "standardised graph"
 ANGULAR = "learned graph, by angle"
@@ -58,6 +58,8 @@ def propagated(W: sparse.csr_array, training: Training) -> Floats:
     seeds = np.full(n, UNLABELLED)
     seeds[rows] = targets.argmax(axis=1)
     for at, kept in enumerate(used.T):
-        fit[:, at] = scores_from(W, seeds, rows[kept]) ** POWER
+        if kept.any():
+            others, present = among_seeds(seeds, rows[kept])
+            fit[:, at, present] = Diffusion(W, others).votes ** POWER
     fit /= fit.sum(axis=2, keepdims=True).clip(1e-30)
     return fit - fit.mean(axis=2, keepdims=True)

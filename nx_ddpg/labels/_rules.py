@@ -9,6 +9,8 @@ from scipy.sparse import csgraph
 from nx_ddpg._utils.arrays import Floats, Ints, Mask
 from nx_ddpg.labels._systems import Region, breadth_first, solve
 
+#: The class number of a node that is not a seed, or that no seed reaches.
+UNLABELLED = -1
 #: A sum of scores below this is past what float64 lets the solvers resolve.
 TINY = 1e-100
 #: At α = 1 scores do not fade with distance. This share of the usual size marks a part of the graph
@@ -40,11 +42,17 @@ class Seeds(NamedTuple):
     def counts(self) -> Ints:
         return np.bincount(self.classes, minlength=self.n_classes)
 
+    def shares(self, region: Region) -> Floats:
+        """Return each class's share of the seeds in each component."""
+        counts = np.zeros((region.component[-1] + 1, self.n_classes))
+        np.add.at(counts, (region.component[self.rows], self.classes), 1)
+        return counts / counts.sum(axis=1, keepdims=True)
+
 
 def scores_of(region: Region, seeds: Seeds, rule: Rule) -> Floats:
     """Return non-negative scores with a positive sum at each node."""
     if rule.method == "poisson" and rule.alpha == 1:
-        shares = _seed_shares(region, seeds)
+        shares = seeds.shares(region)
         return _softmax(_potentials(region, seeds, shares), (shares > 0)[region.component])
     u = _diffuse(region, seeds, rule)
     unresolved = u.sum(axis=1) < (DETACHED if rule.alpha == 1 else TINY)
@@ -52,25 +60,8 @@ def scores_of(region: Region, seeds: Seeds, rule: Rule) -> Floats:
     _copy_nearest(u, unresolved, region, seeds, rule.diagonal(region))
     if rule.method != "poisson":
         return u
-    shares = _seed_shares(region, seeds)[region.component]
+    shares = seeds.shares(region)[region.component]
     return _softmax(u / u.sum(axis=1, keepdims=True) - shares, shares > 0)
-
-
-def held_out_scores(region: Region, seeds: Seeds, rule: Rule) -> tuple[Floats, Floats]:
-    """Return the scores of LGC or the harmonic rule, and each seed's without its half of its class.
-
-    Scores are linear in the seeds, so a solve with a column for each half gives both. A seed's
-    scores are those of its neighbours, with every class scaled to the same mass.
-    """
-    each, classes = np.arange(len(seeds.rows)), seeds.classes
-    half = np.argsort(np.argsort(classes, kind="stable")) % 2
-    split = Seeds(seeds.rows, 2 * classes + half, 2 * seeds.n_classes)
-    halves = scores_of(region, split, rule)
-    inflow = region.lower[seeds.rows] @ halves + region.upper[seeds.rows] @ halves
-    mass = np.tile(halves.sum(axis=0) - halves[seeds.rows].sum(axis=0), (len(each), 1))
-    inflow[each, split.classes] = mass[each, split.classes] = 0
-    scores, inflow, mass = (both[:, ::2] + both[:, 1::2] for both in (halves, inflow, mass))
-    return scores, inflow / np.maximum(mass, TINY)
 
 
 def _diffuse(region: Region, seeds: Seeds, rule: Rule) -> Floats:
@@ -114,13 +105,6 @@ def nearest_sources(edges: sparse.coo_array, diagonal: Floats, sources: Ints) ->
     lengths = np.maximum(logs[edges.row] + logs[edges.col] - np.log(edges.data), TINY)
     graph = sparse.csr_array((lengths, edges.coords), edges.shape)
     return csgraph.dijkstra(graph, False, sources, return_predecessors=True, min_only=True)[2]
-
-
-def _seed_shares(region: Region, seeds: Seeds) -> Floats:
-    """Return each class's share of the seeds in each component."""
-    counts = np.zeros((region.component[-1] + 1, seeds.n_classes))
-    np.add.at(counts, (region.component[seeds.rows], seeds.classes), 1)
-    return counts / counts.sum(axis=1, keepdims=True)
 
 
 def _potentials(region: Region, seeds: Seeds, shares: Floats) -> Floats:

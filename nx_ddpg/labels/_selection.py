@@ -11,9 +11,8 @@ import numpy as np
 from scipy import sparse
 
 from nx_ddpg._utils.arrays import Floats, Ints, row_blocks
-from nx_ddpg.labels._auto import HALF_SKILL, scores_and_skill
-from nx_ddpg.labels._propagation import ALPHAS, UNLABELLED, propagate
-from nx_ddpg.labels._rules import Rule, Seeds
+from nx_ddpg.labels._propagation import Diffusion
+from nx_ddpg.labels._rules import UNLABELLED
 from nx_ddpg.labels._systems import LEAST_WEIGHT, Region
 
 #: The lengths of the lazy walks, which see neighbourhoods, clusters and regions.
@@ -24,6 +23,8 @@ DIRECTIONS = 64
 SAME_COMPONENT = 1.0
 #: A node counts by its rank in doubt, to this power.
 DOUBT_POWER = 2
+#: At this skill, half of the picks are drawn at random.
+HALF_SKILL = 0.2
 #: So many nodes are sampled to stand for all, and so many picked before the next sample is drawn.
 SAMPLE, PICKS = 2000, 200
 
@@ -42,12 +43,12 @@ class Sketch(NamedTuple):
 def next_seeds(W: sparse.csr_array, seeds: Ints, count: int) -> Ints:
     """Return so many nodes that are not seeds, the most useful first."""
     rng, region = np.random.default_rng(0), Region.around(W, np.arange(len(seeds)))
-    need, sketch = _need(W, seeds)[region.nodes], _sketch(region)
+    (need, at_random), sketch = _need(W, seeds), _sketch(region)
     taken = np.flatnonzero(seeds[region.nodes] != UNLABELLED)
-    chosen = count - int(count * _random_share(W, seeds))
+    chosen = count - int(count * at_random)
     for done in range(0, chosen, PICKS):
         free = np.delete(np.arange(region.size), taken)
-        positions, weights = _priority_sample(need[free], rng)
+        positions, weights = _priority_sample(need[region.nodes[free]], rng)
         sample, covered = free[positions], np.zeros(len(positions))
         for part in row_blocks(len(taken), len(sample)):
             covered = np.maximum(covered, sketch.similarity(taken[part], sample).max(axis=0))
@@ -58,25 +59,21 @@ def next_seeds(W: sparse.csr_array, seeds: Ints, count: int) -> Ints:
     return region.nodes[np.append(taken, drawn)[-count:]]
 
 
-def _random_share(W: sparse.csr_array, seeds: Ints) -> float:
-    if seeds.max() < 1:
-        return 0
-    region = Region.around(W, np.flatnonzero(seeds != UNLABELLED))
-    rows = np.flatnonzero(seeds[region.nodes] != UNLABELLED)
-    if len(rows) == region.size:
-        return 0
-    placed = Seeds(rows, seeds[region.nodes[rows]], int(seeds.max()) + 1)
-    _, skill = scores_and_skill(region, placed, Rule("harmonic", ALPHAS["auto"], normalized=True))
-    return 1 - 1 / (1 + (HALF_SKILL / skill) ** 4)
+def _need(W: sparse.csr_array, seeds: Ints) -> tuple[Floats, float]:
+    """Return how doubtful each node is, from 0 to 1, and the share of picks to draw at random.
 
-
-def _need(W: sparse.csr_array, seeds: Ints) -> Floats:
-    """Weigh each node from 0 to 1 by how doubtful its label is. One without a label has 1."""
+    The skill is how far the expected accuracy lies from that of guessing the largest class.
+    """
     if (seeds == UNLABELLED).all():
-        return np.ones(len(seeds))
-    second, best = np.sort(np.pad(propagate(W, seeds).scores, [(0, 0), (1, 0)]))[:, -2:].T
-    doubt = second - best
-    return (np.searchsorted(np.sort(doubt), doubt, "right") / len(doubt)) ** DOUBT_POWER
+        return np.ones(len(seeds)), 0
+    P, tested = Diffusion(W, seeds).assessment
+    second, best = np.sort(np.pad(P, [(0, 0), (1, 0)]))[:, -2:].T
+    doubt, free = second - best, (seeds == UNLABELLED) & (best > 0)
+    need = (np.searchsorted(np.sort(doubt), doubt, "right") / len(doubt)) ** DOUBT_POWER
+    if not tested.any():
+        return need, 0
+    guess = P[free].mean(axis=0).max()
+    return need, 1 / (1 + ((best[free].mean() - guess) / max(1 - guess, 1e-9) / HALF_SKILL) ** 4)
 
 
 def _sketch(region: Region) -> Sketch:

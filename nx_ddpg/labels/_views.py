@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from nx_ddpg._features.network import NetworkFeatures
+from nx_ddpg._features.network import NetworkFeatures, for_all_nodes
 from nx_ddpg._features.pca import dense_if_filled
 from nx_ddpg._features.smoothing import diffuse, transitions
 from nx_ddpg._features.words import unit_rows
@@ -113,7 +113,7 @@ def _unit_features(features: NetworkFeatures) -> Matrix:
         X = dense_if_filled(unit_rows(X))
     else:
         X = X / (math.sqrt(squared_norms(X).mean()) or 1)
-    return features.for_all_nodes(X).astype(np.float32)
+    return for_all_nodes(X, features.described).astype(np.float32)
 
 
 def _smoothed_cosines(

@@ -4,17 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Collection, Hashable
 from functools import partial
-from typing import Any
-
-from scipy import sparse
 
 from nx_ddpg._data.labels import class_sizes, numbered_seeds
 from nx_ddpg._data.points import check_not_empty
 from nx_ddpg._data.solving import solving
 from nx_ddpg._data.weights import as_graph, weight_matrix
-from nx_ddpg._utils.arrays import Floats, Ints
-from nx_ddpg.labels._accuracy import Assessment, assess_propagation
-from nx_ddpg.labels._propagation import propagate
+from nx_ddpg.labels._calibration import Assessment
+from nx_ddpg.labels._propagation import Diffusion, winners
 from nx_ddpg.labels.result import Propagation, tables
 from nx_ddpg.typing import GraphLike, LabelsLike, Priors
 
@@ -46,8 +42,8 @@ def propagate_labels(
     method : {"auto", "lgc", "harmonic", "poisson"}
         Local and global consistency [1]_, the harmonic function [2]_ or Poisson learning [3]_, each
         solved to convergence. "auto" solves "harmonic", or "lgc" if many seeds look wrong. It then
-        corrects for class sizes, and takes a vote among each node's neighbours. Where the graph
-        fails to predict the seeds, it favours the classes with the most seeds.
+        takes a vote among each node's neighbours, and calibrates it on held-out seeds. A node gets
+        its likeliest class, but a rare class keeps those where it is far likelier than usual.
     alpha : float, optional
         How far labels travel, above 0 and up to 1. By default 0.9 for "lgc", which needs less than
         1, 0.99 for "auto", and 1 for the other two.
@@ -56,7 +52,7 @@ def propagate_labels(
         Unused if α is 1.
     priors : mapping, Series or "auto", optional
         The classes' relative sizes, which the labels of the other nodes are then made to follow.
-        "auto" infers a milder correction from the graph and the seeds.
+        "auto" gives a named `method` the sizes that the automatic one finds.
     weight : str or None
         The edge attribute to read. A missing weight is 1.
     n_jobs : int, optional
@@ -65,10 +61,9 @@ def propagate_labels(
     Returns
     -------
     Propagation
-        ``labels`` and ``scores`` by node, and the ``method``, ``alpha``, ``priors`` and
-        ``unlabeled`` that were used. A node that no seed reaches has the label None.
-        ``probabilities``, ``confidence``, ``per_class``, ``accuracy`` and its 95%
-        ``accuracy_interval`` take ten more solves, when one of them is first read.
+        ``labels``, ``scores``, ``probabilities`` and ``confidence`` by node, and the ``method``,
+        ``alpha``, ``priors`` and ``unlabeled`` that were used. A node that no seed reaches has the
+        label None. ``per_class``, ``accuracy`` and its 95% ``accuracy_interval`` are estimates.
 
     Raises
     ------
@@ -105,24 +100,21 @@ def propagate_labels(
     W = weight_matrix(G := as_graph(G), weight)
     check_not_empty(G)
     classes, seeds, markers = numbered_seeds(G, labels, unlabeled)
-    rule: dict[str, Any] = {"method": method, "alpha": alpha, "laplacian": laplacian}
-    rule["priors"] = class_sizes(priors, classes)
     with solving(n_jobs):
-        found = propagate(W, seeds, **rule)
+        found = Diffusion(W, seeds, method, alpha, laplacian, class_sizes(priors, classes))
+        numbers = winners(found.scores)
     return Propagation(
-        *tables(G, classes, found.classes, found.scores),
-        found.method,
-        found.alpha,
+        *tables(G, classes, numbers, found.scores),
+        found.rule.method,
+        found.rule.alpha,
         found.priors,
         markers,
         seeds,
-        found.classes,
-        partial(_assess, W, seeds, found.scores, rule, n_jobs),
+        numbers,
+        found.assessment if found.priors == "auto" else partial(_assess, found, n_jobs),
     )
 
 
-def _assess(
-    W: sparse.csr_array, seeds: Ints, scores: Floats, rule: dict[str, Any], n_jobs: int | None
-) -> Assessment:
+def _assess(found: Diffusion, n_jobs: int | None) -> Assessment:
     with solving(n_jobs):
-        return assess_propagation(W, seeds, scores, **rule)
+        return found.assessment

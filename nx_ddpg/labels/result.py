@@ -8,24 +8,27 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 from nx_ddpg._data.frames import node_index
 from nx_ddpg._utils.arrays import Floats, Ints
-from nx_ddpg.labels._accuracy import FEWEST_TESTS, Assessment, accuracy_interval
-from nx_ddpg.labels._propagation import UNLABELLED
+from nx_ddpg.labels._calibration import DESIGN_EFFECT, Assessment
+from nx_ddpg.labels._rules import UNLABELLED
+
+#: The share of the intervals that should hold the true accuracy.
+LEVEL = 0.95
+#: With fewer tested seeds the interval spans nearly everything.
+FEWEST_TESTS = 10
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Propagation:
-    """The result of `propagate_labels`, by node in the graph's order.
-
-    The probabilities and the estimates are cross-validated when one of them is first read.
-    """
+    """The result of `propagate_labels`, by node in the graph's order."""
 
     #: A Series of each node's class, or None where no seed reaches it.
     labels: pd.Series
-    #: A DataFrame of the rule's own scores, with a column for each class. Rows sum to 1, or to 0
-    #: where no seed reaches.
+    #: A DataFrame with a column for each class, whose largest entry in a row is the label. Rows
+    #: sum to 1, or to 0 where no seed reaches. A named `method` gives its own scores.
     scores: pd.DataFrame
     #: The rule that was used: "lgc", "harmonic" or "poisson", or "blend" after `classify_nodes`.
     method: str
@@ -92,9 +95,7 @@ class Propagation:
             return None if accuracy is None else (0.0, 0.0)
         unknown = self._assessment.probabilities[self._seeds == UNLABELLED]
         reach = float(unknown.any(axis=1).mean())
-        low, high = accuracy_interval(
-            accuracy / reach, unknown.sum(axis=0), self._assessment.tested
-        )
+        low, high = _interval(accuracy / reach, unknown.sum(axis=0), self._assessment.tested)
         return reach * low, reach * high
 
     @cached_property
@@ -120,6 +121,19 @@ class Classification(Propagation):
     evidence: pd.DataFrame
     #: How the features were read: ``smoothing``, ``column_types`` and ``nodes_without_features``.
     report: dict[str, object]
+
+
+def _interval(right: float, sizes: Floats, tested: Ints) -> tuple[float, float]:
+    """Return Clopper and Pearson's interval around an estimated share of right labels.
+
+    Seeds need not be a random sample, so those of a class count by its expected size.
+    """
+    variance = ((sizes / sizes.sum()) ** 2 / tested.clip(1)).sum()
+    trials, tail = 1 / (DESIGN_EFFECT * variance + 1 / sizes.sum()), (1 - LEVEL) / 2
+    hits, misses = right * trials, (1 - right) * trials
+    low = special.betaincinv(hits, misses + 1, tail) if hits > 1e-9 else 0
+    high = special.betaincinv(hits + 1, misses, 1 - tail) if misses > 1e-9 else 1
+    return float(low), float(high)
 
 
 def tables(

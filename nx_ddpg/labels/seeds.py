@@ -15,11 +15,10 @@ from nx_ddpg._data.points import check_not_empty
 from nx_ddpg._data.solving import solving
 from nx_ddpg._data.weights import as_graph, weight_matrix
 from nx_ddpg._neighbors.similar import neighbor_graph
-from nx_ddpg._utils.arrays import Ints
 from nx_ddpg._utils.checks import abbreviated, positive_integer
 from nx_ddpg.labels._audit import audit
-from nx_ddpg.labels._propagation import UNLABELLED
-from nx_ddpg.labels._screening import relevance
+from nx_ddpg.labels._rules import UNLABELLED
+from nx_ddpg.labels._screening import Screening
 from nx_ddpg.labels._selection import next_seeds
 from nx_ddpg.labels.result import class_names
 from nx_ddpg.typing import FeaturesLike, GraphLike, LabelsLike, Missing
@@ -144,6 +143,24 @@ def suggest_seeds(
     >>> sorted(suggest_seeds(G, {0: "include", 5: "exclude"}, 4, target="include"))
     [1, 2, 3, 4]
     """
+    reading = weight, missing, references, nodelist
+    with solving(n_jobs):
+        return next_nodes(G, labels, n, features, target, unlabeled, *reading)[0]
+
+
+def next_nodes(
+    G: GraphLike | None,
+    labels: LabelsLike | None,
+    n: int,
+    features: FeaturesLike | None,
+    target: Hashable | None,
+    unlabeled: Collection[Hashable] | None,
+    weight: str | None = "weight",
+    missing: Missing = "error",
+    references: str | None = "references",
+    nodelist: Iterable[Hashable] | None = None,
+) -> tuple[list[Hashable], Screening | None]:
+    """Return the nodes of `suggest_seeds`, and with a target the screening that ranked them."""
     n, strength = positive_integer("n", n), "auto" if weight == "weight" else weight
     if features is None and missing != "error":
         raise ValueError("missing has no effect without features")
@@ -151,25 +168,21 @@ def suggest_seeds(
     if labels is None or (isinstance(labels, list | tuple | np.ndarray) and not len(labels)):
         labels = {}
     classes, seeds, _ = numbered_seeds(data.G, labels, unlabeled, needed=False)
-    if n > len(free := np.flatnonzero(seeds == UNLABELLED)):
+    nodes, free = np.fromiter(data.G, object), np.flatnonzero(seeds == UNLABELLED)
+    if n > len(free):
         raise ValueError(
             f"`n` is {n:,}, but only {len(free):,} of the {data.n:,} nodes lack a label"
         )
-    if target is not None and target not in classes:
+    if target is None:
+        W = weight_matrix(data.G, weight) if features is None else _similarities(data)
+        return nodes[next_seeds(W, seeds, n)].tolist(), None
+    if target not in classes:
         known = f"the labels are {abbreviated(classes)}" if classes else "none has a label"
         raise ValueError(f"`target` is {target!r}, but no node is of that class yet; {known}")
-    rows: Ints
-    with solving(n_jobs):
-        if target is not None:
-            read = np.flatnonzero(seeds != UNLABELLED)
-            scores = relevance(data, read, seeds[read] == classes.index(target))
-            rows = free[np.argsort(-scores[free], kind="stable")[:n]]
-        elif features is None:
-            rows = next_seeds(weight_matrix(data.G, weight), seeds, n)
-        else:
-            rows = next_seeds(_similarities(data), seeds, n)
-    nodes = list(data.G)
-    return [nodes[row] for row in rows]
+    read = np.flatnonzero(seeds != UNLABELLED)
+    screening = Screening.of(data, read, seeds[read] == classes.index(target))
+    best = np.argsort(-screening.relevance()[free], kind="stable")[:n]
+    return nodes[free[best]].tolist(), screening
 
 
 def _similarities(data: Dataset) -> sparse.csr_array:

@@ -7,6 +7,7 @@ import numpy as np
 from scipy import linalg, sparse
 
 from nx_ddpg._features.linear_map import LinearMap, fix_signs
+from nx_ddpg._metrics.vectors import divided_rows
 from nx_ddpg._utils.arrays import Floats
 from nx_ddpg.projection._frames import NEGLIGIBLE, Frame, whitening
 
@@ -46,8 +47,7 @@ class Sums(NamedTuple):
 
 def graph_sums(W: sparse.csr_array, Z: Floats, power: float) -> Sums:
     """Divide each row of W by a power of its sum, and return the sums for ``A = W + Wᵀ``."""
-    divisors = np.repeat(W.sum(axis=1) ** power, np.diff(W.indptr))
-    W = sparse.csr_array((W.data / divisors, W.indices, W.indptr), W.shape)
+    W = divided_rows(W, W.sum(axis=1) ** power)
     form = Z.T @ (W @ Z)
     return Sums(W.sum(axis=0) + W.sum(axis=1), form + form.T)
 

@@ -198,3 +198,15 @@ def test_wide_features_are_copied_once_and_left_unchanged(call, copies):
         assert tracemalloc.get_traced_memory()[1] < copies * X.nbytes
     finally:
         tracemalloc.stop()
+
+
+def test_a_table_is_typed_as_gowers_metric_types_it():
+    G, days = nx.path_graph(40), np.arange(40) ** 2
+    dates = pd.DataFrame({"day": pd.Timestamp("2020-01-01") + pd.to_timedelta(days, "D")})
+    expected = nd.smooth_features(G, pd.DataFrame({"day": days}))
+    np.testing.assert_allclose(nd.smooth_features(G, dates), expected, atol=1e-6)
+    ages = pd.DataFrame({"age": ["n/a", *days[1:] % 7]})
+    for call in nd.smooth_features, lambda G, X: nd.ddpg_graph(G, X, metric="gower"):
+        with pytest.raises(ValueError, match=r"column 'age'.*but not 'n/a'"):
+            call(G, ages)
+    assert nd.smooth_features(G, ages, column_types="category").attrs["column_types"] == "category"

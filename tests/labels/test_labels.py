@@ -9,9 +9,8 @@ from sklearn.datasets import load_digits
 
 import nx_ddpg as nd
 from nx_ddpg._data.weights import weight_matrix
-from nx_ddpg.labels import _rules as rules
 from nx_ddpg.labels import _systems as systems
-from nx_ddpg.labels._propagation import propagate
+from nx_ddpg.labels._propagation import Diffusion
 
 METHODS = ["auto", "lgc", "harmonic", "poisson"]
 
@@ -107,10 +106,10 @@ def test_a_weighted_path_follows_ohms_law(n):
     W = sparse.diags_array([weights, weights], offsets=[-1, 1], format="csr")
     seeds = np.r_[0, np.full(n - 2, -1), 1]
     resistance = np.r_[0, np.cumsum(1 / weights)]
-    harmonic, poisson = (propagate(W, seeds, method=name) for name in ("harmonic", "poisson"))
+    harmonic, poisson = (Diffusion(W, seeds, name) for name in ("harmonic", "poisson"))
     np.testing.assert_allclose(harmonic.scores[:, 1], resistance / resistance[-1], atol=1e-7)
     mean = np.average(resistance, weights=W.sum(axis=1))
-    np.testing.assert_array_equal(poisson.classes, resistance > mean)
+    np.testing.assert_array_equal(poisson.scores.argmax(axis=1), resistance > mean)
     assert (np.diff(poisson.scores[:, 1]) > 0).all()
 
 
@@ -301,25 +300,6 @@ def test_the_largest_class_stays_out_of_a_component_without_its_seeds():
     G = nx.disjoint_union(nx.complete_graph(100), nx.path_graph(3))
     found = nd.propagate_labels(G, {node: "a" if node % 10 else "b" for node in [*range(60), 100]})
     assert found.labels.iloc[60:].tolist() == ["a"] * 40 + ["b"] * 3
-
-
-def test_held_out_scores_are_those_of_the_other_seeds():
-    G, W, seeds = weighted_network(60, 2)
-    region = systems.Region.around(weight_matrix(G), np.array(list(seeds)))
-    rows = np.flatnonzero(np.isin(region.nodes, list(seeds)))
-    nodes, Y = region.nodes[rows], one_hot(seeds, 60)
-    placed = rules.Seeds(rows, Y[nodes].argmax(axis=1), 2)
-    scores, held_out = rules.held_out_scores(region, placed, rules.Rule("lgc", 0.9, True))
-    np.testing.assert_allclose(
-        scores, rules.scores_of(region, placed, rules.Rule("lgc", 0.9, True))
-    )
-    for at, node in enumerate(nodes):
-        mates = [other for other in nodes if seeds[other] == seeds[node]]
-        others = Y.copy()
-        others[mates[mates.index(node) % 2 :: 2]] = 0
-        u = dense_scores(W, others, "lgc", 0.9, "normalized") / np.sqrt(W.sum(axis=1))[:, None]
-        expected = W[node] @ u / np.delete(u, nodes, axis=0).sum(axis=0)
-        np.testing.assert_allclose(held_out[at], expected / W.max())
 
 
 def test_auto_is_safe_with_one_seed_a_class_and_confidence_ranks(digits):

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy import special
+from scipy import sparse, special
 from sklearn.metrics import precision_score, recall_score
 from sklearn.svm import LinearSVC
 
@@ -13,6 +13,7 @@ from benchmarks import data
 from benchmarks.calibration import calibration_error
 from benchmarks.networks import word_counts
 from benchmarks.screening import found_after, review
+from nx_ddpg.labels.seeds import next_nodes
 
 rng = np.random.default_rng
 BOTH_CALLS = pytest.mark.parametrize(
@@ -190,3 +191,27 @@ def test_real_reviews(data_folder, name):
 
     theirs, own = (np.mean([found_after(f, y, r) for r in starts], axis=0) for f in (svm, ours))
     assert (own >= theirs - 1).all()
+
+
+def test_equal_seeds_do_not_flood_a_rare_class_and_labels_follow_the_probabilities():
+    y, counts = np.repeat([0, 1], [960, 40]), []
+    for rng in map(np.random.default_rng, range(5)):
+        G = nd.knn_graph(rng.normal(size=(1000, 10)) + 3 * np.outer(y, np.eye(10)[0]))
+        found = nd.propagate_labels(G, {row: y[row] for row in range(950, 970)})
+        counts.append(found.labels.sum())
+        assert (found.labels == found.probabilities.idxmax(axis=1)).mean() > 0.99
+    assert 20 < np.median(counts) < 100
+
+
+@pytest.mark.parametrize("rounds", [0, 2, 5])
+def test_the_estimate_of_what_remains_is_near_the_truth(rounds):
+    y, ratios = (np.arange(900) < 30).astype(int), []
+    for rng in map(np.random.default_rng, range(5)):
+        X = sparse.csr_array(rng.poisson(0.05 + 0.25 * np.outer(y, np.arange(400) < 40)))
+        known = {row: y[row] for row in range(28, 38)}
+        for _ in range(rounds + 1):
+            given = dict(known)
+            rows, screening = next_nodes(None, given, 4, X, 1, None)
+            known |= {row: y[row] for row in rows}
+        ratios.append(screening.remaining() / (30 - sum(given.values())))
+    assert 0.5 < np.median(ratios) < 2

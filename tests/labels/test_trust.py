@@ -13,9 +13,8 @@ from sklearn.metrics import roc_auc_score
 from sklearn.preprocessing import normalize
 
 import nx_ddpg as nd
-from nx_ddpg.labels import _accuracy as accuracy
 from nx_ddpg.labels import _selection as selection
-from nx_ddpg.labels import _validation as validation
+from nx_ddpg.labels import result
 
 X, Y = load_digits(return_X_y=True)
 
@@ -60,10 +59,8 @@ def test_unreached_nodes_count_as_wrong():
 
 def test_the_interval_is_clopper_and_pearsons():
     expected = stats.binomtest(17, 20).proportion_ci(0.95)
-    tested = np.array([20 * accuracy.DESIGN_EFFECT])
-    assert accuracy.accuracy_interval(0.85, np.array([1e12]), tested) == pytest.approx(
-        tuple(expected)
-    )
+    tested = np.array([20 * result.DESIGN_EFFECT])
+    assert result._interval(0.85, np.array([1e12]), tested) == pytest.approx(tuple(expected))
 
 
 @pytest.mark.parametrize("rows", [range(9), range(0, 120, 10), range(120)])
@@ -74,17 +71,13 @@ def test_no_estimate_from_few_seeds_or_one_a_class_or_without_other_nodes(rows):
     assert (found.accuracy, found.accuracy_interval) == (None, None)
 
 
-def test_the_estimate_is_lazy_and_survives_pickling_and_changes_to_the_graph(digits):
+@pytest.mark.parametrize("method", ["auto", "lgc"])
+def test_the_estimate_survives_pickling_and_changes_to_the_graph(digits, method):
     G, seeds = digits.copy(), at(range(100))
-    with patch.object(validation, "propagate", wraps=validation.propagate) as solve:
-        found = nd.propagate_labels(G, seeds)
-        copy = pickle.loads(pickle.dumps(found))
-        G.clear()
-        assert repr(found)
-        assert solve.call_count == 0
-        assert found.accuracy_interval[0] < found.accuracy
-        assert solve.call_count == validation.FOLDS
-    assert copy.accuracy == found.accuracy
+    found = nd.propagate_labels(G, seeds, method=method)
+    copy = pickle.loads(pickle.dumps(found))
+    G.clear()
+    assert copy.accuracy == found.accuracy == pytest.approx(truth(found, seeds), abs=0.06)
 
 
 @pytest.mark.parametrize(
@@ -167,7 +160,7 @@ def test_suggested_seeds_beat_random_ones(digits):
     rows = nd.suggest_seeds(digits, None, 15)
     drawn = (np.random.default_rng(i).choice(len(Y), 15, False) for i in range(5))
     ours, *random = (truth(nd.propagate_labels(digits, at(r)), at(r)) for r in (rows, *drawn))
-    assert ours > max(*random, 0.85)
+    assert ours > max(np.mean(random) + 0.05, 0.85)
 
 
 @pytest.mark.parametrize("empty", [None, {}, [], pd.Series([], dtype=object), [-1] * 65])
@@ -182,12 +175,14 @@ def test_a_batch_reaches_small_components_beside_a_large_labelled_one(digits):
     assert {node // 12 for node in beyond} == {0, 1}
 
 
-@pytest.mark.parametrize(("informative", "least", "most"), [(True, 0, 0.01), (False, 0.8, 1)])
-def test_picks_are_random_only_if_the_graph_fails_to_predict_seeds(
-    digits, informative, least, most
-):
-    seeds = np.where(np.arange(len(Y)) < 100, Y if informative else Y[::-1], -1)
-    assert least <= selection._random_share(nx.to_scipy_sparse_array(digits), seeds) <= most
+def test_picks_show_the_classes_sizes_only_if_the_graph_fails_to_predict_seeds():
+    """A large clique needs few labels to be known, but gets most of a random sample."""
+    G, y = cliques(300, *[10] * 10)
+    rows = [*range(20), *(row for row in range(300, 350) if row % 10 < 4)]
+    shuffled = np.random.default_rng(0).permutation(np.arange(len(G)) % 2)
+    for labels, least, most in (y > 0, 0, 0), (shuffled, 0.4, 1):
+        picks = nd.suggest_seeds(G, at(rows, labels), 5)
+        assert least <= np.mean(y[picks] == 0) <= most
 
 
 def test_facility_location_matches_the_plain_greedy_rule():

@@ -8,9 +8,10 @@ import numpy as np
 from scipy import io, sparse
 
 from nx_ddpg._data.points import as_matrix
+from nx_ddpg._data.weights import adjacency_graph
 from nx_ddpg._utils.arrays import Matrix
 from nx_ddpg._utils.checks import abbreviated
-from nx_ddpg.io.formats.matrices import adjacency_graph, node_vectors
+from nx_ddpg.io.formats.matrices import node_vectors
 from nx_ddpg.io.limits import check_declared
 
 _LINKS = ("network", "adjacency", "adj", "a", "w", "net", "graph")

@@ -11,7 +11,7 @@ import networkx as nx
 import numpy as np
 from scipy import io, sparse
 
-from nx_ddpg._data.bulk import add_edges
+from nx_ddpg._data.weights import adjacency_graph
 from nx_ddpg._utils.arrays import Matrix
 from nx_ddpg._utils.checks import abbreviated, require_memory
 from nx_ddpg.io.limits import check_declared, read_bytes
@@ -39,23 +39,6 @@ def read_matrix(path: PathLike) -> Matrix:
 
 def read_adjacency(file: IO[bytes]) -> nx.Graph:
     return adjacency_graph(_read_matrix_market(file))
-
-
-def adjacency_graph(values: Matrix) -> nx.Graph:
-    """Return a graph on 0, 1, ..., directed if the matrix is asymmetric. A zero is no link."""
-    if values.shape[0] != values.shape[1]:
-        raise ValueError(f"an adjacency matrix must be square, not {values.shape}")
-    matrix = sparse.csr_array(values)
-    if matrix.dtype.kind not in "biuf" or not np.isfinite(matrix.data).all():
-        raise ValueError("an adjacency matrix must hold real, finite numbers")
-    directed = bool((matrix != matrix.T).nnz)
-    entries = sparse.coo_array(matrix if directed else sparse.triu(matrix))
-    G = nx.empty_graph(matrix.shape[0], nx.DiGraph if directed else nx.Graph)
-    if zeros := int((entries.data == 0).sum()):
-        G.graph["zero_entries"] = zeros
-        entries.eliminate_zeros()
-    add_edges(G, np.column_stack(entries.coords), [{"weight": w} for w in entries.data.tolist()])
-    return G
 
 
 def _read_matrix_market(file: IO[bytes]) -> Matrix:

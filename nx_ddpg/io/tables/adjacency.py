@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from nx_ddpg.io.formats.matrices import adjacency_graph
+from nx_ddpg._data.weights import adjacency_graph
 from nx_ddpg.io.ids import id_key, id_keys
 from nx_ddpg.io.links import Links
 from nx_ddpg.io.tables.edge_lists import MOST_UNNAMED_COLUMNS
