@@ -14,6 +14,7 @@ NETWORK_CALLS = (
     "refine_graph",
     "rewire_graph",
     "classify_nodes",
+    "classify_nodes, half labelled",
     "find_communities",
     "suggest_links",
 )
@@ -33,7 +34,8 @@ def mixed_table(n):
 def job(name, n):
     if name in NETWORK_CALLS:
         G, X, y = inputs.citations(n)
-        seeds = [dict(enumerate(y[:200]))] * (name == "classify_nodes")
+        name, _, half = name.partition(",")
+        seeds = [dict(enumerate(y[: n // 2 if half else 200]))] * (name == "classify_nodes")
         return lambda: getattr(nd, name)(G, X, *seeds)
     if name == "slpp":
         X, _ = inputs.mixture(n, 64)
@@ -88,7 +90,7 @@ def accuracy():
             + f", recall {report['neighbor_recall']:.2f}",
         )
     X, y = inputs.mixture(40_000, 64)
-    fits = (nd.slpp(X, 5, landmarks=count).embedding.to_numpy() for count in (len(X), 4000))
+    fits = (nd.slpp(X, 5, landmarks=count).embedding.to_numpy() for count in (len(X), "auto"))
     scores = [
         100 * KNeighborsClassifier().fit(Z[::2], y[::2]).score(Z[1::2], y[1::2]) for Z in fits
     ]

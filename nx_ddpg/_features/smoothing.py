@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from nx_ddpg._utils.arrays import BLOCK_ENTRIES, Floats, Matrix
+from nx_ddpg._utils.arrays import BLOCK_ENTRIES, Floats
 from nx_ddpg._utils.parallel import parallel_map
 
 #: The probability that a walk goes on, and the steps after which a tenth of the walks are left.
@@ -14,24 +14,30 @@ SURROUNDINGS = 0.135
 OPPOSITES = 6.0
 #: Columns that go through a walk together, at the least. Fewer are no quicker.
 STRIP = 64
+#: From this many nodes, a compiled walk saves more than loading it takes.
+COMPILED_NODES = 30_000
 
 
 def diffuse(
     step: sparse.csr_array, Y: Floats, steps: int, restart: float = 0, signs: Floats | None = None
 ) -> Floats:
     """Start from ``F = Y``, and repeat ``F ← step F diag(signs) + restart Y``."""
-    width = max(STRIP, BLOCK_ENTRIES // len(Y))
-    strips = [slice(at, at + width) for at in range(0, Y.shape[1], width)]
-    tasks = [(Y[:, part], None if signs is None else signs[part]) for part in strips]
-    return np.hstack(parallel_map(_diffused, (step, steps, restart), tasks))
+    width, walk = max(STRIP, BLOCK_ENTRIES // len(Y)), _diffused
+    if len(Y) >= COMPILED_NODES:
+        from nx_ddpg._features import compiled_walk
+
+        width, walk, step = compiled_walk.LANES, compiled_walk.diffused, step.astype(np.float32)
+    signs = np.ones(Y.shape[1], Y.dtype) if signs is None else signs
+    tasks = [(Y[:, at : at + width], signs[at : at + width]) for at in range(0, len(signs), width)]
+    return np.hstack(parallel_map(walk, (step, steps, restart), tasks), dtype=Y.dtype)
 
 
-def _diffused(walk: tuple[Matrix, int, float], strip: tuple[Floats, Floats | None]) -> Floats:
+def _diffused(walk: tuple[sparse.csr_array, int, float], strip: tuple[Floats, Floats]) -> Floats:
     (step, steps, restart), F, signs = walk, np.ascontiguousarray(strip[0]), strip[1]
-    source = restart * F
+    source, flips = restart * F, (signs != 1).any()
     for _ in range(steps):
         F = step @ F
-        if signs is not None:
+        if flips:
             F *= signs
         if restart:
             F += source

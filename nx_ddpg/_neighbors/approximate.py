@@ -42,18 +42,28 @@ class InvertedLists:
             points = np.column_stack([points, np.sqrt(coordinates.offsets)])
         self.points = (points / max(points.max(), -points.min())).astype(np.float32, order="C")
 
-        self.cells, width = math.isqrt(len(among)), self.points.shape[1]
-        self.index = faiss.index_factory(width, f"IVF{self.cells},PQ{width}x4fs")
+        self.among, self.cells, self.length = among, math.isqrt(len(among)), SHORTLIST * k
+        self._build(by_residual=False, nprobe=1)
+
+    def _build(self, *, by_residual: bool, nprobe: int) -> None:
+        """Codes of the offsets from the cells' centres are finer, but half as quick to scan."""
+        width = self.points.shape[1]
+        self.index = faiss.index_factory(width, f"IVF{self.cells},PQ{width}x4fs{'r' * by_residual}")
         self.index.cp.niter, self.index.cp.max_points_per_centroid = 6, 50  # Rough cells will do.
+        self.index.nprobe = nprobe
         # On macOS, Faiss's OpenMP threads crash beside another copy of OpenMP, such as PyTorch's.
         with _openmp_threads(1 if sys.platform == "darwin" else local_threads()):
-            self.index.train(self.points[among])
-            self.index.add(self.points[among])
-        self.length = SHORTLIST * k
+            self.index.train(self.points[self.among])
+            self.index.add(self.points[self.among])
 
     def widen(self, *, stalled: bool) -> bool:
-        """Open more cells, or list more points if that has stalled. False means: go exact."""
-        if stalled:
+        """Open more cells, or if that has stalled, refine the codes and then list more points.
+
+        False means that an exact search is as quick.
+        """
+        if stalled and not self.index.by_residual:
+            self._build(by_residual=True, nprobe=self.index.nprobe)
+        elif stalled:
             self.length *= 2
         else:
             self.index.nprobe = 1 + self.index.nprobe * 4 // 3

@@ -20,7 +20,7 @@ COMPILED_POINTS = 2500
 MIN_KERNEL_WIDTH = 1e-4
 #: Up to so many points every row counts. Beyond, a sample does: at least so many rows, and so many
 #: for each dimension, which gives the sums to about a percent.
-EXACT_POINTS, LEAST_LANDMARKS, LANDMARKS_PER_RANK = 20_000, 4_000, 40
+EXACT_POINTS, LEAST_LANDMARKS, LANDMARKS_PER_RANK = 20_000, 10_000, 40
 
 Rows: TypeAlias = Callable[[Ints], tuple[Floats, Floats]]
 

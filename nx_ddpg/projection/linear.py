@@ -229,7 +229,7 @@ def slpp(
         As in `lpp`.
     landmarks : int or "auto"
         Count only the arcs from so many random points. "auto" takes all up to 20,000 points, and
-        ever fewer beyond, down to 4,000. The number of points gives the exact result.
+        ever fewer beyond, down to 10,000. The number of points gives the exact result.
 
     Returns
     -------

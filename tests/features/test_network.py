@@ -13,6 +13,7 @@ from scipy import linalg, sparse
 
 import nx_ddpg as nd
 from benchmarks.networks import measurements, planted_links, word_counts
+from nx_ddpg._features import smoothing
 from nx_ddpg._features.directions import link_directions
 from nx_ddpg._features.pca import principal_axes
 from nx_ddpg._features.smoothing import DAMPING, surroundings
@@ -210,3 +211,15 @@ def test_a_table_is_typed_as_gowers_metric_types_it():
         with pytest.raises(ValueError, match=r"column 'age'.*but not 'n/a'"):
             call(G, ages)
     assert nd.smooth_features(G, ages, column_types="category").attrs["column_types"] == "category"
+
+
+@pytest.mark.parametrize("compiled_from", [0, 10**9])
+@pytest.mark.parametrize("width", [1, 16, 37])
+def test_diffusion_follows_its_recurrence(monkeypatch, compiled_from, width):
+    monkeypatch.setattr(smoothing, "COMPILED_NODES", compiled_from)
+    step = sparse.random_array((200, 200), density=0.01, format="csr", rng=0)
+    start, signs = rng(0).normal(size=(200, width)), rng(1).uniform(-1, 1, width)
+    expected = start
+    for _ in range(5):
+        expected = step.toarray() @ expected * signs + 0.3 * start
+    np.testing.assert_allclose(smoothing.diffuse(step, start, 5, 0.3, signs), expected, atol=1e-5)

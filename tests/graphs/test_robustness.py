@@ -163,7 +163,7 @@ def test_a_failed_factorisation_is_an_error(dense):
 
 
 def test_probes_that_do_not_converge_are_an_error(monkeypatch):
-    monkeypatch.setattr("nx_ddpg._solver.sampling.probes.MOST_STEPS", 1)
+    monkeypatch.setattr("nx_ddpg._solver.engines.probes.MOST_STEPS", 1)
     with pytest.raises(nx.ExceededMaxIterations, match="probes did not converge"):
         nd.ddpg_graph(rng(0).normal(size=(100, 2)), n_neighbors=5, solver="sampled")
 

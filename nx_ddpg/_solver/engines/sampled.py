@@ -3,9 +3,9 @@
 import numpy as np
 
 from nx_ddpg._solver.engines.base import pair_resistances, precision_diagonal
-from nx_ddpg._solver.sampling.lanes import LANES
-from nx_ddpg._solver.sampling.probes import Network, conditional_variances
+from nx_ddpg._solver.engines.probes import Network, conditional_variances
 from nx_ddpg._utils.arrays import Floats, Pairs, elementwise
+from nx_ddpg._utils.lanes import LANES
 from nx_ddpg._utils.parallel import parallel_map
 
 #: Batches of probes that every evaluation solves for, always the same ones.

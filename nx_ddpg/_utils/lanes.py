@@ -1,4 +1,4 @@
-"""Arrays with a row of `LANES` float32 probes for each node, and vector instructions on a row.
+"""Arrays with a row of `LANES` float32 values for each node, and vector instructions on a row.
 
 numba does not vectorise loops this short, and the time goes into waiting for scattered rows.
 """
@@ -15,6 +15,8 @@ from nx_ddpg._utils.compiled import intrinsic
 
 #: A row is then one cache line.
 LANES = 16
+#: How many entries ahead a row is prefetched into the cache.
+PREFETCH_DISTANCE = 24
 _ROW = ir.VectorType(ir.FloatType(), LANES)
 _INT = ir.IntType(32)
 

@@ -8,16 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nx_ddpg._solver.sampling.lanes import LANES, add_row, prefetch_row, zero_rows
 from nx_ddpg._utils.arrays import Floats, Ints, Pairs
 from nx_ddpg._utils.checks import NotConverged
 from nx_ddpg._utils.compiled import kernel
+from nx_ddpg._utils.lanes import LANES, PREFETCH_DISTANCE, add_row, prefetch_row, zero_rows
 
 #: Conjugate gradients stop when no node's residual has a larger mean square. Sources have 1.
 CG_TOL = 1e-4
 MOST_STEPS = 10_000
-#: How many pairs ahead a row is prefetched into the cache.
-PREFETCH_DISTANCE = 24
 
 
 class Network(NamedTuple):
