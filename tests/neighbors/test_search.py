@@ -109,3 +109,10 @@ def test_a_search_by_landmarks_reports_its_recall(kind, monkeypatch):
     np.testing.assert_allclose(
         found.dissimilarity[:, 0], metric.paired(np.arange(2000), found.indices[:, 0])
     )
+
+
+def test_approximate_neighbours_are_found_within_tight_clusters(monkeypatch):
+    monkeypatch.setattr("nx_ddpg._neighbors.search.EXACT_SEARCH_WORK", 0)
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(12_000, 12)) + 30 * rng.normal(size=(20, 12)).repeat(600, axis=0)
+    assert 0.88 < nearest(make_metric(X, "sqeuclidean"), 10, "auto").recall < 1
