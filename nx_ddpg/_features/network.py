@@ -81,9 +81,7 @@ class NetworkFeatures:
             return 1.0
         doubt = 1 - self.significance
         doubt = doubt and doubt * (1 - agreement.sizeable(self._known_links, self.components))
-        return doubt and doubt * float(
-            np.sqrt(squared_norms(self.structure.T).max(initial=0)).round(4)
-        )
+        return doubt and doubt * round(math.sqrt(squared_norms(self.structure.T).max(initial=0)), 4)
 
     def random_share(self) -> float:
         return agreement.random_share(self._known_links, self.own(1))
@@ -96,11 +94,7 @@ class NetworkFeatures:
     @cached_property
     def broad(self) -> Floats:
         """The principal components, as unit vectors."""
-        return self.on_sphere(self.components)
-
-    def on_sphere(self, Z: Floats) -> Floats:
-        """Return these coordinates of the nodes as unit vectors, or zeros without features."""
-        return _on_sphere(Z, self.known)
+        return _on_sphere(self.components, self.known)
 
     def own(self, smoothing: float) -> Floats:
         """Return each node's own features, weighted by how well the links follow each direction."""

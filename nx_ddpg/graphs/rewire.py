@@ -35,9 +35,8 @@ from nx_ddpg.typing import (
     Solver,
 )
 
-#: ``lam="auto"`` aims at this share of the number of pairs that the neighbours alone give, and at
-#: the larger one if all links are held, since those use up part of it.
-EDGE_SHARES = 0.7, 0.85
+#: ``lam="auto"`` aims at this share of the number of pairs that the neighbours alone give.
+EDGE_SHARE = 0.7
 #: The trust in links of which none looks random, and the random share at which it ends. Even weak
 #: ties keep a large network's communities in touch, which its labels need.
 WEAK_TIE, TOO_RANDOM = 0.4, 0.3
@@ -141,8 +140,7 @@ def rewire_graph(
         learner = Learner.on_pairs(
             comparison.metric, candidates, options, dissimilarities, None, floors
         )
-        share = float(np.interp(trust, (WEAK_TIE, 1), EDGE_SHARES))
-        target = share * 2 * (near.size or data.shares.sum()) / max(comparison.known.sum(), 1)
+        target = EDGE_SHARE * 2 * (near.size or data.shares.sum()) / max(comparison.known.sum(), 1)
         solution = learner.learn(partial(lam_for_degree, degree=target))
         linked = data.links.union(solution.pairs, n)
         record = {"values": dissimilarities[np.searchsorted(candidates.keys(n), linked.keys(n))]}

@@ -54,12 +54,8 @@ def views(
         yield View(LINKS, BOTH, 2, _cosines(smoothed, landmarks))
         return
 
-    X = _unit_features(features)
-    chosen = X[landmarks].toarray() if sparse.issparse(X) else X[landmarks]
-    yield View(FEATURES, FEATURES, 0, X @ chosen.T)
-    cosines = _cosines(features.broad, landmarks)
+    X, cosines = _unit_features(features), _cosines(features.broad, landmarks)
     yield View(FEATURES, FEATURES, 0, np.exp(SHARPNESS * (cosines - 1), out=cosines))
-    yield View(BOTH, FEATURES, 0, _cosines(features.on_sphere(features.own(1)), landmarks))
     yield View(BOTH, BOTH, 2 * (1 - doubt), _cosines(smoothed, landmarks))
     yield View(BOTH, LINKS, 1 - doubt, _smoothed_cosines(X, step, reach, landmarks, sampled))
 

@@ -331,3 +331,15 @@ def test_defaults_on_cora(data_folder):
 def test_features_that_are_all_equal_leave_the_links_alone():
     G = nx.karate_club_graph()
     assert nx.utils.edges_equal(nd.rewire_graph(G, np.ones((34, 3))).edges, G.edges)
+
+
+def test_weak_ties_keep_a_large_networks_communities_in_touch(data_folder):
+    from benchmarks import data
+
+    G, X, y = data.network("Facebook")
+    drawn = [data.seeds_at(rows, y) for rows in data.per_class(y, splits=3)]
+    with_ties, without = (
+        np.mean([nd.propagate_labels(H, seeds).labels == y for seeds in drawn])
+        for H in (nd.rewire_graph(G, X), nd.rewire_graph(G, X, link_trust=0))
+    )
+    assert with_ties > without + 0.01

@@ -185,3 +185,13 @@ def test_diffusion_in_strips_of_columns_is_personalised_pagerank(monkeypatch):
     for node in 0, 70, 149:
         expected = nx.pagerank(G, 0.5, {node: 1}, tol=1e-13)
         np.testing.assert_allclose(found[:, node], list(expected.values()), atol=1e-10)
+
+
+def test_classes_with_few_seeds_are_not_lost_to_those_with_many(data_folder):
+    from benchmarks import data
+
+    G, X, y = data.network("Cora")
+    scores = [
+        (nd.classify_nodes(G, X, seeds).labels == y).mean() for seeds in data.lopsided_seeds(y, 3)
+    ]
+    assert np.mean(scores) > 0.725
