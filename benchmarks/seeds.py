@@ -35,7 +35,7 @@ ABLATIONS = {
 #: Each constant at two thirds and at one and a half times its value.
 RIVALS = {
     f"{name} × {factor:.2f}": (module, name, getattr(module, name) * factor)
-    for module, name in [(auto, "TIE"), (auto, "LEAST_SCORE"), (priors, "SHARPNESS")]
+    for module, name in [(auto, "TIE"), (auto, "BIAS_SPREAD"), (priors, "SHARPNESS")]
     for factor in (2 / 3, 3 / 2)
 }
 

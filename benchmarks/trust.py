@@ -33,7 +33,7 @@ POINT_SETS = "digits", "COIL20", "MNIST", "Isolet", "satimage", "segment", "phon
 RIVALS = {
     f"{name} = {value}": (selection, name, value)
     for name, values in {
-        "HALF_SKILL": (0,),
+        "HALF_SKILL": (1e-9,),
         "SAME_COMPONENT": (0.3,),
         "DOUBT_POWER": (0,),
     }.items()

@@ -42,8 +42,8 @@ class Dataset:
         *reading: Any,
     ) -> Self:
         """Read a network or, if G is None, a table whose rows are nodes without links."""
-        nodelist = None if nodelist is None else list(nodelist)
         if G is None:
+            nodelist = None if nodelist is None else list(nodelist)
             if features is None or attribute_names(features):
                 raise ValueError("without a graph, the features must be a table or a matrix")
             G = nx.empty_graph(row_names(features, nodelist))

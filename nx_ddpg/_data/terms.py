@@ -12,7 +12,7 @@ from nx_ddpg._data.feature_names import feature_names
 from nx_ddpg._data.node_features import NodeFeatures
 from nx_ddpg._data.points import attribute_names
 from nx_ddpg._features.network import for_all_nodes
-from nx_ddpg._utils.arrays import Floats, Ints, Pairs, ranks_in_groups, row_blocks
+from nx_ddpg._utils.arrays import Floats, Ints, Pairs, one_hot, ranks_in_groups, row_blocks
 
 #: The terms that are listed for a pair or a community: about what a table's cell holds.
 LISTED_TERMS = 5
@@ -85,7 +85,7 @@ def read_terms(data: Dataset, names: Iterable[str] | None) -> Terms | None:
         blocks.append(block)
         terms += [f"{side} {names[at]}" for at in measured]
     for at, codes, values in _categories(given, types):
-        blocks.append(_indicators(codes, len(values)))
+        blocks.append(one_hot(codes))
         terms += [f"{names[at]}: {value}" for value in values]
     matrix = for_all_nodes(sparse.hstack(blocks, format="csr"), given.described)
     return Terms(matrix.astype(bool), terms, named)
@@ -108,9 +108,3 @@ def _categories(given: NodeFeatures, types: np.ndarray) -> Iterator[tuple[int, I
             column = given.table.iloc[:, at]
         codes, values = pd.factorize(column)
         yield at, codes, values
-
-
-def _indicators(codes: Ints, width: int) -> sparse.csr_array:
-    """Return a row for each code, with True in its column. A negative code has none."""
-    rows = np.flatnonzero(codes >= 0)
-    return sparse.csr_array((np.ones(len(rows), bool), (rows, codes[rows])), (len(codes), width))

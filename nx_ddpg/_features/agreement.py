@@ -77,6 +77,5 @@ def _correlations(A: sparse.csr_array, Z: Floats) -> tuple[float, float]:
     near = np.einsum("ij,ij->i", Z, around)[linked] / degree[linked]
     far = (squared_norms(around) - A.power(2) @ squares)[forked] / wedges[forked].clip(1e-12)
     bias = degree @ degree / degree.sum() ** 2  # Centring takes this from every correlation.
-    return float(near.mean() / variance + bias), float(
-        far.sum() / max(len(far), 1) / variance + bias
-    )
+    means = np.array([near.mean(), far.sum() / max(len(far), 1)])
+    return tuple((means / variance + bias).tolist())

@@ -13,7 +13,7 @@ from scipy import sparse
 from nx_ddpg._features.words import inverse_document_frequency
 from nx_ddpg._metrics.extent import WINSOR_LIMIT, upper_quantile
 from nx_ddpg._metrics.vectors import check_magnitude, squared_norms
-from nx_ddpg._utils.arrays import Floats, Mask, Matrix, row_blocks
+from nx_ddpg._utils.arrays import Floats, Mask, Matrix, one_hot, row_blocks
 
 COLUMN_TYPES = "auto", "word", "measurement", "mixed", "category"
 #: Between these shares of zeros a column is "mixed": it turns gradually from measurement to word.
@@ -50,7 +50,10 @@ def read_columns(X: Matrix, types: NDArray[np.str_]) -> Columns:
     is_word, is_measured = wordness > 0, (wordness < 1) & (types != "category")
     angles = wordness * np.pi / 2  # A mixed column is both, and keeps its size.
 
-    parts = [sparse.csr_array(_take(X, is_word)), *map(_one_hot, _dense(X, types == "category").T)]
+    codes = (
+        np.unique(values, return_inverse=True)[1] for values in _dense(X, types == "category").T
+    )
+    parts = [sparse.csr_array(_take(X, is_word)), *map(one_hot, codes)]
     words = _words(sparse.hstack(parts, format="csr") if len(parts) > 1 else parts[0])
     words.data *= np.append(np.sin(angles[is_word]), np.ones(words.shape[1]))[words.indices]
     is_text = 2 * wordness.sum() > max(len(types), 4)
@@ -98,11 +101,6 @@ def _take(X: Matrix, columns: Mask) -> Matrix:
 
 def _dense(X: Matrix, columns: Mask) -> Floats:
     return _take(X, columns).toarray() if sparse.issparse(X) else _take(X, columns)
-
-
-def _one_hot(codes: Floats) -> sparse.csr_array:
-    columns = np.unique(codes, return_inverse=True)[1]
-    return sparse.csr_array((np.ones(len(codes)), columns, np.arange(len(codes) + 1)))
 
 
 def _words(X: sparse.csr_array) -> sparse.csr_array:

@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import sparse
 
+from nx_ddpg._metrics.vectors import divided_rows
 from nx_ddpg._utils.arrays import BLOCK_ENTRIES, Floats
 from nx_ddpg._utils.parallel import parallel_map
 
@@ -46,8 +47,7 @@ def _diffused(walk: tuple[sparse.csr_array, int, float], strip: tuple[Floats, Fl
 
 def transitions(W: sparse.csr_array) -> sparse.csr_array:
     """Return the step of a random walk: rows that sum to 1, or to 0 for a node without edges."""
-    degree = W.sum(axis=1)
-    return sparse.diags_array(1 / np.where(degree > 0, degree, 1)) @ W
+    return divided_rows(sparse.csr_array(W, copy=True), W.sum(axis=1))
 
 
 def surroundings_weight(A: sparse.csr_array, smoothing: float) -> Floats:

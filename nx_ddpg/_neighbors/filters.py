@@ -174,11 +174,8 @@ class SinglePrecisionScan(Scan):
         self.right = right.reshape(self.members, self.groups, -1)
 
     def left(self, queries: Ints) -> Floats:
-        moved, left = (
-            self.points[queries],
-            np.ones((len(queries), len(self.centre) + 1), np.float32),
-        )
-        moved -= self.centre
+        moved = self.points[queries] - self.centre
+        left = np.ones((len(queries), len(self.centre) + 1), np.float32)
         np.divide(moved, self.unit, out=left[:, :-1], casting="same_kind")
         return left
 

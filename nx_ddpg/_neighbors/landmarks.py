@@ -42,10 +42,7 @@ class LandmarkForest:
         best, values = np.take_along_axis(best, order, 1), np.take_along_axis(values, order, 1)
         values[:, 1:][best[:, 1:] == best[:, :-1]] = np.inf
         kept = np.argsort(values, kind="stable")[:, :k]
-        self.best, self.values = (
-            np.take_along_axis(best, kept, 1),
-            np.take_along_axis(values, kept, 1),
-        )
+        self.best, self.values = (np.take_along_axis(A, kept, 1) for A in (best, values))
         self.trees += TREES_AT_ONCE
         return True
 
@@ -65,10 +62,8 @@ def _search_tree(search: tuple[Metric, Ints, int], seed: int) -> tuple[Ints, Flo
     for cell in _cells(metric, among, np.arange(len(among)), max(CELL, 8 * k), rng):
         block, count = metric.rough_block(among[cell], among[cell]), min(k, len(cell))
         nearest = np.argpartition(block, count - 1)[:, :count]
-        best[cell, :count], values[cell, :count] = (
-            cell[nearest],
-            np.take_along_axis(block, nearest, 1),
-        )
+        best[cell, :count] = cell[nearest]
+        values[cell, :count] = np.take_along_axis(block, nearest, 1)
     return best, values
 
 

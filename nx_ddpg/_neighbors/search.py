@@ -129,10 +129,8 @@ def _approximately(metric: Metric, queries: Ints, among: Ints, k: int) -> Neighb
     truth, before = _run(exact, tuning), 0.0
     while (recall := _recall(_run(search, tuning), truth)) < WANTED_RECALL:
         if not rough.widen(stalled=recall < before + LEAST_GAIN):
-            if (
-                metric.suits_landmarks
-            ):  # Neighbours this hard to find are hardly nearer than others.
-                break
+            if metric.suits_landmarks:
+                break  # Neighbours this hard to find are hardly nearer than others.
             return None
         before = recall
     recall = _recall(_run(search, testing), _run(exact, testing))

@@ -118,9 +118,8 @@ class Learner(NamedTuple):
         if options.keep_connected:
             forest = spanning_forest_of_all_pairs(metric)
             costs = costs_of(metric.paired(*forest), scale)
-            working, _ = Candidates(n, forest, costs, np.full(forest.size, FOREST_WEIGHT)).joined(
-                working
-            )
+            held = Candidates(n, forest, costs, np.full(forest.size, FOREST_WEIGHT))
+            working, _ = held.joined(working)
         solver = AllPairsSolver(metric, scale, working.viable())
         facts = {"scale": scale, "candidates": n * (n - 1) // 2}
         learner = cls(solver, options, facts, 2 * scales.resolution / scale)

@@ -29,10 +29,8 @@ def newton_step(problem: Problem, weights: Floats, resistances: Floats) -> Float
     N, inverse = _model(problem, weights, resistances, moving)
     sums, squares = N.T, sparse.csc_array((N.data**2, N.indices, N.indptr), N.shape[::-1])
     w, R = weights[moving], resistances[moving]
-    g, least = (
-        1 - problem.costs[moving] / R,
-        np.maximum(problem.lower[moving] - w, -largest_cut(w, R)),
-    )
+    g = 1 - problem.costs[moving] / R
+    least = np.maximum(problem.lower[moving] - w, -largest_cut(w, R))
     low, high, z = least * R, (problem.upper - w) * R, np.zeros(problem.n)
     x = free = np.clip(g * inverse, low, high)
     for _ in range(ITERATIONS):

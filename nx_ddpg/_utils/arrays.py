@@ -76,6 +76,12 @@ def ranks_in_groups(groups: Ints) -> Ints:
     return np.arange(len(groups)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
 
 
+def one_hot(codes: Ints, width: int | None = None) -> sparse.csr_array:
+    """Return a row for each code, with 1 in its column. A negative code has none."""
+    rows, shape = np.flatnonzero(codes >= 0), (len(codes), width or codes.max(initial=-1) + 1)
+    return sparse.csr_array((np.ones(len(rows)), (rows, codes[rows])), shape)
+
+
 def elementwise(function: Callable[..., Floats], *arguments: Any) -> Floats:
     """Apply a formula of long vectors and scalars in pieces whose temporaries stay in cache."""
     size = len(arguments[0])

@@ -9,7 +9,7 @@ from scipy import sparse
 from nx_ddpg._features.smoothing import diffuse, transitions
 from nx_ddpg._features.words import unit_rows
 from nx_ddpg._neighbors.similar import SAMPLED_NODES, neighbor_graph
-from nx_ddpg._utils.arrays import Floats, Ints
+from nx_ddpg._utils.arrays import Floats, Ints, one_hot
 
 #: The community of a node that has neither links nor features.
 UNPLACED = -1
@@ -119,9 +119,7 @@ def by_size(labels: Ints) -> Ints:
 
 def membership(labels: Ints, count: int | None = None) -> sparse.csr_array:
     """Return a row for each community, with ones at its nodes."""
-    nodes = np.flatnonzero(labels != UNPLACED)
-    shape = count or labels.max() + 1, len(labels)
-    return sparse.csr_array((np.ones(len(nodes)), (labels[nodes], nodes)), shape)
+    return one_hot(labels, count).T.tocsr()
 
 
 def centrality(labels: Ints, Z: Floats) -> Floats:

@@ -21,6 +21,8 @@ OWN_VOTE = 0.05
 COLUMNS = 16
 #: Scores below this share of an even one are all alike to the calibration.
 LEAST_SCORE = 0.03
+#: The vote says nothing of the classes' sizes, so the calibration's biases may be this large.
+BIAS_SPREAD = 5.0
 #: With m tested seeds, a lead of less than ``1 + TIE / √m`` times over the vote's winner is a tie.
 TIE = 2.0
 
@@ -36,9 +38,8 @@ def assess(region: Region, seeds: Seeds, rule: Rule, priors: Floats | None) -> A
     """Return each node's probabilities, for two classes or more."""
     (rows, classes, k), counts = seeds, seeds.counts()
     free, links = np.delete(np.arange(region.size), rows), region.lower + region.upper
-    order = np.random.default_rng(0).permutation(
-        np.argsort(np.argsort(structural_order(links))[rows])
-    )
+    place = np.argsort(structural_order(links))  # So the given order of the nodes plays no part.
+    order = np.random.default_rng(0).permutation(np.argsort(place[rows]))
     by_class, width = order[np.argsort(classes[order], kind="stable")], max(COLUMNS // k, 2)
     group = np.empty_like(classes)
     group[by_class] = ranks_in_groups(classes[by_class]) % width
@@ -60,7 +61,7 @@ def assess(region: Region, seeds: Seeds, rule: Rule, priors: Floats | None) -> A
     sums = sparse.csr_array((arcs.data, (arcs.row, each)), (len(tested), arcs.nnz))
     held_out = _evidence(sums @ sharpened(around, contrast), inflow := sums @ around, contrast)
     reached = inflow.any(axis=1)  # By some other seed.
-    tests = Tests(held_out[reached], classes[tested[reached]], evidence)
+    tests = Tests(held_out[reached], classes[tested[reached]], evidence, bias_spread=BIAS_SPREAD)
 
     P, found = np.zeros((region.size, k)), calibrated(evidence, tests, counts, priors)
     tie = 1 + TIE / np.sqrt(1 + len(tests.classes))

@@ -20,8 +20,8 @@ from nx_ddpg.labels._priors import matching_factors
 BACKGROUND, FEWEST_BACKGROUND = 1500, 30
 #: No evidence counts for more than so many typical leads.
 STRONGEST = 50
-#: The prior's deviations: of the first weight in β, of the others, and of all the biases b.
-SPREADS = 1.0, 0.6, 2.4
+#: The prior's deviations: of the first weight in β, and of the others.
+SPREADS = 1.0, 0.6
 #: Seeds that were picked by class say as much about the shares as so many random ones a class.
 PICKED_WORTH = 1.5
 #: Random seeds fit the picked model better by chance: by so many nats a class, and a tested seed.
@@ -53,6 +53,8 @@ class Tests(NamedTuple):
     background: Floats
     #: The log-likelihood that noise would gain because the evidence was tuned to these seeds.
     optimism: float = 0
+    #: The prior's deviation of all the biases b together.
+    bias_spread: float = 2.4
 
     def log_likelihood(self, held_out: Floats, shares: Floats) -> float:
         """Return that of the tested seeds, given their classes, from their log-probabilities."""
@@ -63,17 +65,13 @@ class Tests(NamedTuple):
         """Return the likeliest β and b, and their likelihood. ``sizes`` counts random seeds."""
         (n, k, width), tested, classes = self.background.shape, self.evidence, self.classes
         centre = np.r_[_typical_weight(k), np.zeros(width - 1 + k)]
-        spread, one_hot = (
-            np.repeat(np.divide(SPREADS, [1, 1, k**0.5]), [1, width - 1, k]),
-            np.eye(k)[classes],
-        )
+        spread = np.repeat([*SPREADS, self.bias_spread / k**0.5], [1, width - 1, k])
+        one_hot = np.eye(k)[classes]
 
         def evaluate(theta: Floats) -> tuple[float, float, Floats]:
             P = special.softmax(_logits(self.background, theta), axis=1)
-            held_out, shares = (
-                special.log_softmax(_logits(tested, theta), axis=1),
-                P.mean(axis=0) + 1e-100,
-            )
+            held_out = special.log_softmax(_logits(tested, theta), axis=1)
+            shares = P.mean(axis=0) + 1e-100
             pull, offset = (sizes - one_hot.sum(axis=0)) / shares / n, (theta - centre) / spread
             gradient = _gradient(self.background, P * (pull - (P @ pull)[:, None]))
             gradient += _gradient(tested, one_hot - np.exp(held_out)) - offset / spread

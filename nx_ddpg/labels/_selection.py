@@ -10,10 +10,12 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from nx_ddpg._features.smoothing import diffuse, transitions
+from nx_ddpg._features.words import unit_rows
 from nx_ddpg._utils.arrays import Floats, Ints, row_blocks
 from nx_ddpg.labels._propagation import Diffusion
 from nx_ddpg.labels._rules import UNLABELLED
-from nx_ddpg.labels._systems import LEAST_WEIGHT, Region
+from nx_ddpg.labels._systems import Region
 
 #: The lengths of the lazy walks, which see neighbourhoods, clusters and regions.
 WALKS = 4, 16, 64
@@ -73,23 +75,22 @@ def _need(W: sparse.csr_array, seeds: Ints) -> tuple[Floats, float]:
     if not tested.any():
         return need, 0
     guess = P[free].mean(axis=0).max()
-    return need, 1 / (1 + ((best[free].mean() - guess) / max(1 - guess, 1e-9) / HALF_SKILL) ** 4)
+    skill = (best[free].mean() - guess) / max(1 - guess, 1e-9)
+    return need, 1 / (1 + (skill / HALF_SKILL) ** 4)
 
 
 def _sketch(region: Region) -> Sketch:
-    rng = np.random.default_rng(1)
     W = region.lower + region.upper
-    degree = np.maximum(W.sum(axis=1), LEAST_WEIGHT)
-    step = sparse.diags_array(1 / degree) @ W
-    lazy = ((step + sparse.eye_array(region.size)) / 2).astype(np.float32)
-    stationary = (degree / degree.sum()).astype(np.float32)
-    ends, scales = rng.standard_normal((region.size, DIRECTIONS), np.float32), []
-    for length in range(1, max(WALKS) + 1):
-        ends = lazy @ ends
-        if length in WALKS:
-            ends -= stationary @ ends
-            norms = np.linalg.norm(ends, axis=1, keepdims=True) * len(WALKS) ** 0.5
-            scales.append(ends / np.where(norms > 0, norms, 1))
+    lazy = ((transitions(W) + sparse.eye_array(region.size)) / 2).astype(np.float32)
+    stationary = (W.sum(axis=1) / (W.sum() or 1)).astype(np.float32)
+    ends, scales = (
+        np.random.default_rng(1).standard_normal((region.size, DIRECTIONS), np.float32),
+        [],
+    )
+    for steps in np.diff([0, *WALKS]):
+        ends = diffuse(lazy, ends, steps)
+        ends -= stationary @ ends
+        scales.append(unit_rows(ends) / len(WALKS) ** 0.5)
     return Sketch(np.hstack(scales), region.component)
 
 

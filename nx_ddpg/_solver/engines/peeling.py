@@ -94,10 +94,8 @@ class PeelingEngine:
 
     def resistances(self, weights: Floats) -> Floats:
         M = np.zeros(len(self._keys))
-        M[self._edges], M[self._diagonal] = (
-            -weights,
-            precision_diagonal(self.pairs, weights, self.n),
-        )
+        M[self._edges] = -weights
+        M[self._diagonal] = precision_diagonal(self.pairs, weights, self.n)
         factors, self.log_det = [], 0.0
         for pivots, owner, arcs, first, second, between in self._rounds:
             d, entries = M[pivots], M[arcs]

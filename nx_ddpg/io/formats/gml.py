@@ -122,12 +122,8 @@ def _items(value: Any) -> list[Any]:
 
 
 def gml_lines(contents: Contents) -> Iterator[str]:
-    G, report, drawing, edge_key = (
-        contents.G,
-        contents.report,
-        contents.drawing(),
-        contents.edge_key,
-    )
+    G, report, edge_key = contents.G, contents.report, contents.edge_key
+    drawing = contents.drawing()
     node_id = unused_name("node_id", set().union(*contents.nodes.values()))
     nodes = {node: {**data, node_id: node} for node, data in contents.nodes.items()}
     edges = list(contents.edges())

@@ -78,10 +78,8 @@ class _Network:
             named = words and words[0].startswith(":")
             self.relation = {"relation": words[-1].lstrip(":")} if named else {}
             count, first = len(self.nodes), self.first_mode
-            self.entry, self.remaining = (
-                0,
-                (section == "*matrix") * (first or count) * (count - first),
-            )
+            self.entry = 0
+            self.remaining = (section == "*matrix") * (first or count) * (count - first)
         else:
             raise ValueError(f"{section} is not read here; save one network as a .net file")
 
