@@ -17,12 +17,14 @@ from nx_ddpg.labels._validation import ENOUGH_TESTS
 
 #: A node's own share of the vote, which breaks ties among its neighbours.
 OWN_VOTE = 0.05
-#: The columns that the classes share out. Each class gets at least two.
-COLUMNS = 16
+#: The classes share out so many columns, or on a small graph as many as hold so many scores.
+COLUMNS, SCORES = 16, 60_000
+#: The least and most groups of a class. With few, a held-out seed lacks many of its fellows.
+GROUPS = 2, 8
 #: Scores below this share of an even one are all alike to the calibration.
 LEAST_SCORE = 0.03
 #: The vote says nothing of the classes' sizes, so the calibration's biases may be this large.
-BIAS_SPREAD = 5.0
+BIAS_SPREAD = 3.5
 #: With m tested seeds, a lead of less than ``1 + TIE / √m`` times over the vote's winner is a tie.
 TIE = 2.0
 
@@ -40,7 +42,8 @@ def assess(region: Region, seeds: Seeds, rule: Rule, priors: Floats | None) -> A
     free, links = np.delete(np.arange(region.size), rows), region.lower + region.upper
     place = np.argsort(structural_order(links))  # So the given order of the nodes plays no part.
     order = np.random.default_rng(0).permutation(np.argsort(place[rows]))
-    by_class, width = order[np.argsort(classes[order], kind="stable")], max(COLUMNS // k, 2)
+    by_class = order[np.argsort(classes[order], kind="stable")]
+    width = int(np.clip(max(COLUMNS, SCORES // region.size) // k, *GROUPS))
     group = np.empty_like(classes)
     group[by_class] = ranks_in_groups(classes[by_class]) % width
     parts = scores_of(region, Seeds(rows, classes * width + group, k * width), rule)
