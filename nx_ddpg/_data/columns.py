@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import infer_dtype
 
-from nx_ddpg._utils.arrays import Floats
+from nx_ddpg._utils.arrays import Floats, Ints
 from nx_ddpg._utils.checks import abbreviated
 
 CATEGORY, NUMBER, IGNORE = "category", "number", "ignore"
@@ -35,7 +35,7 @@ def kind_of(column: pd.Series, keyword: str) -> str:
         return CATEGORY
     if infer_dtype(column.dropna()) in _NUMBERS + _DATES + _DURATIONS:
         return NUMBER
-    distinct = pd.Series(as_codes(column)[1], dtype=object)
+    distinct = pd.Series(factorized(column)[1], dtype=object)
     words = distinct[pd.to_numeric(distinct, errors="coerce").isna()]
     if 0 < len(words) < len(distinct) / 2:
         raise ValueError(
@@ -45,13 +45,19 @@ def kind_of(column: pd.Series, keyword: str) -> str:
     return CATEGORY
 
 
-def as_codes(column: pd.Series) -> tuple[Floats, list[Any]]:
-    """Return each cell's position among the distinct values, or NaN, and those values."""
+def factorized(column: pd.Series) -> tuple[Ints, list[Any]]:
+    """Return each cell's position among the distinct values, or -1, and those values."""
     try:
         codes, distinct = pd.factorize(column)
     except TypeError:
         raise ValueError("a cell holds several values; give each its own column") from None
-    return np.where(codes < 0, np.nan, codes), distinct.tolist()
+    return codes, distinct.tolist()
+
+
+def as_codes(column: pd.Series) -> tuple[Floats, list[Any]]:
+    """Do `factorized`, with NaN for a gap."""
+    codes, distinct = factorized(column)
+    return np.where(codes < 0, np.nan, codes), distinct
 
 
 def as_numbers(column: pd.Series) -> Floats:

@@ -19,6 +19,7 @@ from nx_ddpg._data.columns import (
     NUMBER,
     as_codes,
     as_numbers,
+    factorized,
     kind_of,
     naming_column,
     without_blanks,
@@ -144,11 +145,9 @@ def _ranks(column: pd.Series, levels: list[Any], unseen: bool) -> Floats:
     steps = dict(zip(levels, np.linspace(0, 1, len(levels)), strict=True))
     if len(steps) < len(levels):
         raise ValueError(f"the levels {abbreviated(levels)} are not distinct")
-    codes, distinct = as_codes(column)
+    codes, distinct = factorized(column)
     ranks = [steps.get(value, steps.get(str(value))) for value in distinct]
     unlisted = [value for value, rank in zip(distinct, ranks, strict=True) if rank is None]
     if unlisted and not unseen:
         raise ValueError(f"{abbreviated(unlisted)} are not among the levels {abbreviated(levels)}")
-    return np.array([*(2.0 if rank is None else rank for rank in ranks), np.nan])[
-        np.nan_to_num(codes, nan=-1).astype(int)
-    ]
+    return np.array([*(2.0 if rank is None else rank for rank in ranks), np.nan])[codes]

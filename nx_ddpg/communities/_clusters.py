@@ -46,14 +46,11 @@ class Clusters(NamedTuple):
 def table_clusters(data: Dataset, k: int | None, search: str, seed: int) -> tuple[Clusters, str]:
     """Cluster the rows under the plain and the learned metric. Return the clearer, and its name."""
     X = data.points[data.order]
-    found = {
-        name: clusters(_graph(Z, search), k, seed)
-        for name, Z in (("sqeuclidean", X), ("learned", learned_map(X).apply(X)))
-    }
-    best, W = max(found, key=lambda name: found[name].score), found["sqeuclidean"].W
-    if k is None and _is_one_cloud(X, W, search, seed):
-        return Clusters(np.zeros(len(X), int), 0, W), "sqeuclidean"
-    return found[best], best
+    plain = clusters(_graph(X, search), k, seed)
+    if k is None and _is_one_cloud(X, plain.W, search, seed):
+        return Clusters(np.zeros(len(X), int), 0, plain.W), "sqeuclidean"
+    learned = clusters(_graph(learned_map(X).apply(X), search), k, seed)
+    return (learned, "learned") if learned.score > plain.score else (plain, "sqeuclidean")
 
 
 def _graph(X: Floats, search: str) -> sparse.csr_array:

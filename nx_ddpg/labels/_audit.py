@@ -39,10 +39,8 @@ def audit(W: sparse.csr_array, seeds: Ints) -> tuple[Ints, Floats]:
 
 def held_out_scores(W: sparse.csr_array, seeds: Ints) -> Floats:
     """Return each seed's scores under LGC, from the seeds outside its fold."""
-    scores, rows = (
-        np.zeros((len(seeds), seeds.max() + 1)),
-        shuffled_seeds(seeds, structural_order(W)),
-    )
+    scores = np.zeros((len(seeds), seeds.max() + 1))
+    rows = shuffled_seeds(seeds, structural_order(W))
     for fold in folds_of(rows, None) if len(rows) > 1 else ():
         others, present = among_seeds(seeds, np.setdiff1d(rows, fold))
         scores[fold[:, None], present] = Diffusion(W, others, "lgc").scores[fold]

@@ -83,10 +83,8 @@ def _sketch(region: Region) -> Sketch:
     W = region.lower + region.upper
     lazy = ((transitions(W) + sparse.eye_array(region.size)) / 2).astype(np.float32)
     stationary = (W.sum(axis=1) / (W.sum() or 1)).astype(np.float32)
-    ends, scales = (
-        np.random.default_rng(1).standard_normal((region.size, DIRECTIONS), np.float32),
-        [],
-    )
+    ends = np.random.default_rng(1).standard_normal((region.size, DIRECTIONS), np.float32)
+    scales = []
     for steps in np.diff([0, *WALKS]):
         ends = diffuse(lazy, ends, steps)
         ends -= stationary @ ends

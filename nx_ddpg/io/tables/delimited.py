@@ -150,9 +150,8 @@ def _likeliest(rows: list[str], marks: list[str]) -> str:
 
     *_, second, best = sorted(marks, key=merit)
     is_as_even = merit(second)[0] == merit(best)[0]
-    if (is_as_even and is_punctuation(best) > is_punctuation(second)) or merit(second) == merit(
-        best
-    ):
+    is_doubtful = is_as_even and is_punctuation(best) > is_punctuation(second)
+    if is_doubtful or merit(second) == merit(best):
         choices = " or ".join(map(repr, marks))
         raise ValueError(f"cells may be separated by {choices}; say which with `delimiter`")
     return best
